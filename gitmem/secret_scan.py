@@ -1,0 +1,161 @@
+"""Finds credentials in text, so that they can be refused or masked.
+
+The rules favour shapes that are certain over guesses from entropy: a false alarm stops an agent,
+and commit ids, UUIDs and hashes are everyday content here.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import namedtuple
+
+TYPE_CHECKING = False  # spares the hot paths the import of typing
+if TYPE_CHECKING:
+    from collections.abc import Callable, Container
+    from typing import Any
+
+MASK = "[secret removed]"
+
+
+class Secret(namedtuple("Secret", "label start end fingerprint")):
+    """A match: what it looks like, where it is, and the hash under which it can be allowed."""
+
+
+_PLACEHOLDER_WORDS = "example|changeme|change.me|placeholder|redacted|removed|dummy|your.|xxxx|todo"
+_STAND_INS = {"password", "passwd", "pass", "pwd", "pw", "secret", "token"}
+
+
+def _is_literal(value: str) -> bool:
+    """False for what merely stands for a secret: $VAR, <token>, {{ vault }}, ****, "changeme"."""
+    return not (
+        re.match(rf"[$<{{\[(*…]|%\w+%$|%[s(]|\.\.\.|(?i:.*?(?:{_PLACEHOLDER_WORDS}))", value)
+        or value.lower() in _STAND_INS
+    )
+
+
+def _is_assigned_secret(value: str) -> bool:
+    """Whether the right-hand side of NAME=value is a credential, not a path, a word or code."""
+    is_reference = re.match(r"[~.]{0,2}/[\w./-]*[./][\w-]*$|[A-Za-z]:\\|\w+://|[\w.]+[(\[]", value)
+    is_words = re.fullmatch(r"[a-z]+(?:[-_./]+[a-z]+)+|[A-Z]+(?:_[A-Z0-9]+)+|[\w.]+\.[A-Z_]+", value)
+    is_short_word_or_number = re.fullmatch(r"[A-Za-z][a-z]{0,15}|[A-Z]{1,15}|[\d.]{1,12}", value)
+    return _is_literal(value) and not (is_reference or is_words or is_short_word_or_number)
+
+
+def _looks_random(value: str) -> bool:
+    return _is_literal(value) and bool(re.search(r"\d", value) and re.search("[A-Za-z]", value))
+
+
+def _is_token(value: str) -> bool:
+    """Long hyphenated words, such as an id that starts with "sk-", are not keys."""
+    return not re.fullmatch(r"(?:[a-z]{1,16}[-_]|\d{1,4}[-_])+[a-z0-9]{1,12}", value)
+
+
+_SECRET_NAME = r"(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|secret|private|auth)[_-]?key)"
+_NAME_CUES = ("secret", "token", "pass", "key", "pwd")
+_EDGE = r"(?<![A-Za-z0-9])"
+
+# Each rule: label, lower-case cues of which one must occur, pattern, and a check of the match.
+# The cues keep ordinary text away from the patterns, most of which then never need compiling.
+_RULES: list[tuple[str, tuple[str, ...], str, Callable[[str], bool]]] = [
+    (
+        "a private key",
+        ("private key",),
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=(?:\\[nr]|[^\w`]|[\w-]+: .*\n){0,40}+"
+        r"[A-Za-z0-9+/]{12})(?s:.*?)(?:-----END [A-Z0-9 ]{0,40}-----|\Z)",
+        bool,
+    ),
+    ("an AWS access key", ("akia", "asia"), _EDGE + r"A[KS]IA[A-Z0-9]{16}\b", bool),
+    (
+        "a GitHub token",
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        _EDGE + r"(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{22,})",
+        bool,
+    ),
+    ("a GitLab token", ("glpat-", "glrt-", "gldt-"), _EDGE + r"gl(?:pat|rt|dt)-[\w-]{20,}", _is_token),
+    ("a Slack token", ("xox", "xapp-"), _EDGE + r"(?:xox[abeprs]|xapp)-\d[\w-]{10,}", bool),
+    ("a Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})", bool),
+    ("an API key", ("sk-",), r"(?<![\w-])sk-[\w-]{20,}", _is_token),
+    ("a Stripe key", ("k_live_", "k_test_"), _EDGE + r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}", bool),
+    ("a Google key", ("aiza", "gocspx-"), _EDGE + r"(?:AIza[\w-]{35}|GOCSPX-[\w-]{28})", bool),
+    ("an npm token", ("npm_",), _EDGE + r"npm_[A-Za-z0-9]{36}", bool),
+    ("a PyPI token", ("pypi-age",), r"pypi-AgE[\w-]{40,}", bool),
+    ("a Hugging Face token", ("hf_",), _EDGE + r"hf_[A-Za-z0-9]{30,}", bool),
+    ("a SendGrid key", ("sg.",), _EDGE + r"SG\.[\w-]{22}\.[\w-]{43}", bool),
+    ("a Tailscale key", ("tskey-",), r"tskey-[a-z]+-\w+-\w{20,}", bool),
+    ("a Vault token", ("hvs.",), _EDGE + r"hvs\.[\w-]{24,}", bool),
+    ("an age key", ("age-secret-key-1",), r"AGE-SECRET-KEY-1[A-Z0-9]{50,}", bool),
+    ("a JSON web token", ("eyj",), r"(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}", bool),
+    (
+        "an authorization header",
+        ("bearer ", "authorization"),
+        r"(?i:bearer|authorization: *(?:basic|token)) +([\w.~+/=-]{20,})",
+        _looks_random,
+    ),
+    ("a password in a URL", ("@",), r"\w://[^\s/:@]{0,200}+:([^\s/]{1,200})@[\w\[]", _is_literal),
+    (
+        "an assigned key, token or password",
+        _NAME_CUES,
+        rf"(?:(?i:{_SECRET_NAME})|_KEY|_PASS|_PWD|_KEY_BASE)[\"']? ?= ?[\"']{{0,2}}([^\s\"'`,;&\\]{{7,}})",
+        _is_assigned_secret,
+    ),
+    (
+        "an assigned key, token or password",
+        _NAME_CUES,
+        rf"(?i:{_SECRET_NAME})[\"']{{0,2}}: *[\"']{{0,2}}([\w+/=-]{{20,}}+)(?![./]\w)",
+        lambda value: _looks_random(value) and _is_token(value),
+    ),
+]
+_CUES = tuple(dict.fromkeys(cue for rule in _RULES for cue in rule[1]))
+
+
+def cues_in(text: str) -> set[str]:
+    """A quick first look: without a cue, `text` holds no secret."""
+    lowered = text.lower()
+    return {cue for cue in _CUES if cue in lowered}
+
+
+def find(text: str, allowed: Container[str] = ()) -> list[Secret]:
+    """The secrets in `text`, in order, without those whose fingerprint is `allowed`."""
+    present = cues_in(text)
+    if not present:
+        return []
+    found: list[Secret] = []
+    for label, cues, pattern, confirms in _RULES:
+        if present.isdisjoint(cues):
+            continue
+        for match in re.finditer(pattern, text, re.ASCII):
+            group = match.lastindex or 0
+            if confirms(match[group]):
+                found.append(Secret(label, *match.span(group), _fingerprint(match[group])))
+    found.sort(key=lambda secret: (secret.start, -secret.end))
+    distinct: list[Secret] = []
+    for secret in found:
+        if not distinct or secret.end > distinct[-1].end:
+            distinct.append(secret)
+    return [secret for secret in distinct if secret.fingerprint not in allowed]
+
+
+def mask(text: str, allowed: Container[str] = ()) -> str:
+    """`text` with every secret replaced by a marker."""
+    pieces, position = [], 0
+    for secret in find(text, allowed):
+        pieces += [text[position : secret.start], MASK]
+        position = secret.end
+    return "".join(pieces) + text[position:]
+
+
+def mask_values(value: Any, allowed: Container[str] = ()) -> Any:
+    """The same for every string in nested data."""
+    if isinstance(value, dict):
+        return {mask(key, allowed): mask_values(item, allowed) for key, item in value.items()}
+    if isinstance(value, list):
+        return [mask_values(item, allowed) for item in value]
+    return mask(value, allowed) if isinstance(value, str) else value
+
+
+def _fingerprint(secret: str) -> str:
+    from hashlib import sha256
+
+    # A key that spans lines must hash alike however YAML indents or escapes its line breaks.
+    compact = re.sub(r"\s|\\[nr]", "", secret)
+    return "sha256:" + sha256(compact.encode(errors="replace")).hexdigest()
