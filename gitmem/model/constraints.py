@@ -1,0 +1,64 @@
+"""Checks a well-typed value against its field's Cerberus rules.
+
+Types are settled before this, because Cerberus takes True for an integer and NaN for a number.
+"""
+
+import json
+import re
+import threading
+from functools import lru_cache
+from typing import Any
+
+_MESSAGES = {
+    "allowed": "must be one of: {}",
+    "forbidden": "may not be any of: {}",
+    "contains": "must contain: {}",
+    "min": "must be at least {}",
+    "max": "must be at most {}",
+    "minlength": "must have a length of at least {}",
+    "maxlength": "must have a length of at most {}",
+    "regex": "must match the pattern {}",
+    "empty": "may not be empty",
+}
+RULES = tuple(_MESSAGES)
+
+
+def violations(rules: dict[str, Any], value: Any) -> tuple[str, ...]:
+    # Most constrained fields are choices or small numbers, so a few answers serve a whole repository.
+    if isinstance(value, list | dict):
+        return _violations(json.dumps(rules), value)
+    return _remembered_violations(json.dumps(rules), value)
+
+
+def whole_match(pattern: str) -> str:
+    """`pattern` anchored at both ends. Cerberus alone lets "axx" match "a|b", and "a\\n" match "a"."""
+    flags = re.match(r"(\(\?[a-z]+\))*", pattern)
+    assert flags
+    return rf"{flags[0]}(?:{pattern[flags.end() :]})\Z"
+
+
+def _violations(rules_json: str, value: Any) -> tuple[str, ...]:
+    validator = _validator(rules_json, threading.get_ident())
+    if validator.validate({"value": value}, normalize=False):
+        return ()
+    rules = json.loads(rules_json)
+    broken = dict.fromkeys(error.rule for error in validator.document_error_tree["value"].errors)
+    return tuple(_MESSAGES[rule].format(_listed(rules[rule])) for rule in broken)
+
+
+_remembered_violations = lru_cache(maxsize=4096)(_violations)
+
+
+@lru_cache(maxsize=256)
+def _validator(rules_json: str, thread: int) -> Any:
+    """A validator keeps state while it works, so each thread gets its own."""
+    from cerberus import Validator
+
+    rules = json.loads(rules_json)
+    if "regex" in rules:
+        rules["regex"] = whole_match(rules["regex"])
+    return Validator({"value": rules})
+
+
+def _listed(constraint: Any) -> str:
+    return ", ".join(map(str, constraint)) if isinstance(constraint, list) else str(constraint)

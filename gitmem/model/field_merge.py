@@ -1,0 +1,150 @@
+"""Three-way merge of values, field by field. None stands for an absent value throughout."""
+
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+from gitmem.model.kinds import UNTYPED, Field
+from gitmem.model.line_merge import Lines, merge_lines
+from gitmem.model.values import hashable
+from gitmem.model.yaml_write import inline
+
+
+class Clash(NamedTuple):
+    """Two sides changed one value differently. `field` is empty when the whole file is meant."""
+
+    field: str
+    base: Any
+    ours: Any
+    theirs: Any
+
+
+# Decides a clash: True keeps our value.
+KeepsOurs = Callable[[Clash], bool]
+
+
+class FieldMerge:
+    """One merge. It always has a result; `clashes` lists where `keeps_ours` had to decide."""
+
+    def __init__(self, keeps_ours: KeepsOurs, settles: bool = True) -> None:
+        self.clashes: list[Clash] = []
+        self._keeps_ours, self._settles = keeps_ours, settles
+
+    def value(self, field: Field, base: Any, ours: Any, theirs: Any, name: str = "") -> Any:
+        if theirs in (base, ours):
+            return ours
+        if ours == base:
+            return theirs
+        present = [side for side in (base, ours, theirs) if side is not None]
+        clash = Clash(name, base, ours, theirs)
+        if all(isinstance(side, list) for side in present):
+            return self._list(field, base or [], ours or [], theirs or [], name) or None
+        if ours is not None and theirs is not None:
+            if all(isinstance(side, dict) for side in present):
+                return self._record(field, base or {}, ours, theirs, name)
+            if field.type == "text" and all(isinstance(side, str) for side in present):
+                return self._text(clash)
+        if field.settles and self._settles and (greater := _greater(field, ours, theirs)) is not None:
+            return greater
+        return ours if self.decide(clash) else theirs
+
+    def decide(self, clash: Clash) -> bool:
+        self.clashes.append(clash)
+        return self._keeps_ours(clash)
+
+    def _record(self, field: Field, base: Any, ours: Any, theirs: Any, name: str) -> dict[str, Any]:
+        merged = {}
+        for key in {**ours, **theirs}:
+            sides = (base.get(key), ours.get(key), theirs.get(key))
+            value = self.value(field.child(key), *sides, f"{name}.{key}" if name else key)
+            if value is not None:
+                merged[key] = value
+        return merged
+
+    def _text(self, clash: Clash) -> str:
+        decision: list[bool] = []
+
+        def settle(ours: Lines, theirs: Lines) -> Lines:
+            if not decision:
+                decision.append(self.decide(clash))
+            return ours if decision[0] else theirs
+
+        return merge_lines(clash.base or "", clash.ours, clash.theirs, settle)
+
+    def _list(self, field: Field, base: list[Any], ours: list[Any], theirs: list[Any], name: str) -> list[Any]:
+        old, mine, other = keyed(field, base, ours, theirs)
+        items = {}
+        for key, item in {**mine, **other}.items():
+            sides = (old.get(key), mine.get(key), other.get(key))
+            items[key] = self.value(field.item or UNTYPED, *sides, item_name(field, name, item))
+        replaced = [old[key] for key in old if key not in mine and key not in other]
+        only_mine = {key: mine[key] for key in mine if key not in old and key not in other}
+        only_other = {key: other[key] for key in other if key not in old and key not in mine}
+        if replaced and only_mine and only_other:
+            rivals = [_replacements(replaced, only_mine), _replacements(replaced, only_other)]
+            clash = Clash(name, replaced, *([items[key] for key in keys] for keys in rivals))
+            for key in rivals[1] if self.decide(clash) else rivals[0]:
+                del items[key]
+        return [items[key] for key in _order(old, mine, other) if items.get(key) is not None]
+
+
+def keyed(field: Field, *versions: list[Any]) -> list[dict[Any, Any]]:
+    """Versions of a list, each by what identifies its items: the record key, or else the value."""
+
+    def by(identify: Callable[[Any], Any]) -> list[dict[Any, Any]]:
+        return [{identify(item): item for item in version} for version in versions]
+
+    by_value = by(hashable)
+    if not field.key:
+        return by_value
+    by_key = by(lambda item: field.identity(item) or hashable(item))
+    # A hand edit can give two records one key; matching by key would then drop one of them.
+    return by_key if list(map(len, by_key)) == list(map(len, by_value)) else by_value
+
+
+def item_name(field: Field, name: str, item: Any) -> str:
+    """Names a record by its key, as in `locations[host=atlas, path=/srv]`."""
+    if not field.identity(item):
+        return name
+    return f"{name}[{', '.join(f'{key}={item[key]}' for key in field.key if key in item)}]"
+
+
+def _greater(field: Field, ours: Any, theirs: Any) -> Any:
+    rivals = [side for side in (ours, theirs) if side is not None]
+    allowed = field.rules.get("allowed")
+    try:
+        return max(rivals, key=allowed.index) if allowed else max(rivals)
+    except (TypeError, ValueError):  # an invalid value has no rank
+        return None
+
+
+def _replacements(removed: list[Any], added: dict[Any, Any]) -> list[Any]:
+    """The keys of the additions that most likely stand for the removed items.
+
+    Only these are given up when the other side wins; the side's unrelated additions stay.
+    """
+    if len(added) <= len(removed) or len(added) * len(removed) > 1000:
+        return list(added)
+    remaining = dict(added)
+    for item in removed:
+        text = inline(item)[:500]
+        likeness = {k: SequenceMatcher(None, text, inline(v)[:500]).ratio() for k, v in remaining.items()}
+        del remaining[max(likeness, key=likeness.__getitem__)]
+    return [key for key in added if key not in remaining]
+
+
+def _order(old: dict[Any, Any], mine: dict[Any, Any], other: dict[Any, Any]) -> list[Any]:
+    """Our order, unless only they reordered; the other side's items go before their successors."""
+
+    def is_reordered(side: dict[Any, Any]) -> bool:
+        return [key for key in side if key in old] != [key for key in old if key in side]
+
+    lead, follower = (other, mine) if is_reordered(other) and not is_reordered(mine) else (mine, other)
+    before: dict[Any, list[Any]] = {}
+    waiting: list[Any] = []
+    for key in follower:
+        if key not in lead:
+            waiting.append(key)
+        elif key in old:
+            before[key], waiting = waiting, []
+    return [key for anchor in lead for key in (*before.get(anchor, ()), anchor)] + waiting

@@ -1,0 +1,8 @@
+"""Sizes past which input is refused instead of being processed."""
+
+MAX_FILE_BYTES = 1024 * 1024
+MAX_DEPTH = 32
+MAX_NODES = 100_000
+MAX_INPUT_BYTES = 128 * 1024 * 1024
+
+TOO_LARGE = "is larger than the limit of 1 MiB; keep long material in a file and store its path"

@@ -1,0 +1,17 @@
+"""Turns flaws into problems by finding their lines."""
+
+from collections.abc import Sequence
+
+from gitmem.model.values import Flaw, place_name
+from gitmem.model.yaml_layout import Layout
+from gitmem.problem import Problem
+
+
+def problems_in(path: str, text: str | None, flaws: Sequence[Flaw], lines_before: int = 0) -> list[Problem]:
+    """`text` is None when the file could not be parsed, or when its lines mean nothing to the user."""
+    layout = Layout(text) if text and any(flaw.line is None for flaw in flaws) else None
+    problems = []
+    for flaw in flaws:
+        line = flaw.line or (layout.line_of(flaw.place) if layout else None)
+        problems.append(Problem(path, line and line + lines_before, place_name(flaw.place) or None, flaw.message))
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0)

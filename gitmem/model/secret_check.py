@@ -1,0 +1,29 @@
+"""Says in which field or comment of a file a secret stands."""
+
+from collections.abc import Container
+
+from gitmem import secret_scan
+from gitmem.model.document import Document
+from gitmem.model.values import Flaw, strings_in
+
+
+def secrets_in(document: Document, allowed: Container[str]) -> dict[str, Flaw]:
+    """A flaw for each secret, by its fingerprint. The flaws never quote the secret."""
+    text = document.text
+    # Only an escape can put a cue into a value that is not in the text.
+    if "\\" not in text and not secret_scan.cues_in(text):
+        return {}
+    found = {
+        secret.fingerprint: Flaw(place, secret_message(secret))
+        for place, value in strings_in(document.data)
+        for secret in secret_scan.find(value, allowed)
+    }
+    # The text itself has the comments, the keys, and whatever could not be parsed.
+    for secret in secret_scan.find(text, allowed):
+        line = text.count("\n", 0, secret.start) + 1
+        found.setdefault(secret.fingerprint, Flaw((), secret_message(secret), line))
+    return found
+
+
+def secret_message(secret: secret_scan.Secret) -> str:
+    return f"holds what looks like {secret.label}; store where it is kept instead, such as $NAME or a vault path"

@@ -1,0 +1,43 @@
+"""gitmem.yaml: the format's version and the settings that every host shares."""
+
+from dataclasses import dataclass, field
+
+from gitmem.errors import GitmemError
+from gitmem.model import paths
+from gitmem.model.document import Content, read_document
+from gitmem.model.values import Flaw
+from gitmem.problem import Problem
+from gitmem.version import FORMAT, __version__
+
+ALLOWED_SECRETS = "allowed_secrets"
+
+
+@dataclass
+class Settings:
+    """A faulty or missing file gives the defaults and `problems`. Unknown keys are left for later versions."""
+
+    allowed_secrets: frozenset[str] = frozenset()
+    problems: list[Problem] = field(default_factory=list)
+
+
+def read_settings(content: Content | None) -> Settings:
+    if content is None:
+        message = f"is missing; it needs the line `format: {FORMAT}`"
+        return Settings(problems=[Problem(paths.SETTINGS, None, None, message)])
+    document = read_document(paths.SETTINGS, content)
+    if document.data is None:
+        return Settings(problems=document.problems())
+    version = str(document.data.get("format"))
+    if version.isascii() and version.isdigit() and (len(version) > 9 or int(version) > FORMAT):
+        raise GitmemError(
+            f"this memory has format {version}, but gitmem {__version__} knows only format {FORMAT}; "
+            "a newer gitmem wrote it",
+            "update gitmem from where you installed it: pipx upgrade gitmem, or pip install -U PATH_OR_GIT_URL",
+        )
+    if version != str(FORMAT):
+        document.flaws.append(Flaw(("format",), f"must be {FORMAT}"))
+    allowed = document.data.get(ALLOWED_SECRETS) or []
+    if not (isinstance(allowed, list) and all(isinstance(item, str) for item in allowed)):
+        document.flaws.append(Flaw((ALLOWED_SECRETS,), "must be a list of hashes"))
+        allowed = []
+    return Settings(frozenset(map(str, allowed)), document.problems())

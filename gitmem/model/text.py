@@ -1,0 +1,61 @@
+"""Turns bytes, as editors really save them, into text with LF line ends, and text into safe output."""
+
+import codecs
+import re
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+class UnreadableError(ValueError):
+    """A whole file cannot be understood."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def decode(content: bytes) -> str:
+    encoding = _encoding_of(content)
+    try:
+        return normalized(content.decode(encoding))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise UnreadableError(f"is not valid {encoding.upper()} text; save it as UTF-8", line) from None
+
+
+def normalized(text: str) -> str:
+    # Joining files with `cat` leaves a byte order mark at the start of each part.
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").replace("\n\ufeff", "\n")
+
+
+def printable(text: str) -> str:
+    """`text` with the characters that could steer a terminal or fake a line spelled as escapes."""
+    if text.replace("\n", "").isprintable():
+        return text
+    unsafe = "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    return re.sub(unsafe, lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    """`text` on a single printable line, cut to `width` if one is given."""
+    line = printable(" ".join(text.split()))
+    return line if width is None or len(line) <= width else line[: width - 1] + "…"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _encoding_of(content: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows in the zero byte beside the first character, as YAML prescribes.
+    if b"\0" in content[:2]:
+        return "utf-16-be" if content[0] == 0 else "utf-16-le"
+    return "utf-8"

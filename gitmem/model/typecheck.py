@@ -1,0 +1,158 @@
+"""Gives parsed values the types that their fields prescribe, noting each one that does not fit."""
+
+import datetime
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+from gitmem.model import constraints, names
+from gitmem.model.kinds import UNTYPED, Field
+from gitmem.model.text import one_line
+from gitmem.model.values import Fields, Flaw, Place, Plain
+from gitmem.model.yaml_write import inline
+
+_INTEGER = r"[-+]?[0-9]{1,18}"
+_DECIMAL = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def typed(field: Field, value: Any, flaws: list[Flaw], place: Place = ()) -> Any:
+    """`value` as its field's type. A value that does not fit is returned as it is, so none is lost."""
+    if field.type == "any":
+        return guessed(value)
+    convert, expected = _CONVERTERS.get(field.type) or (None, "")
+    if convert:
+        result = convert(value)
+    elif field.item:
+        expected = f"a list, such as [{_example(field.item)}]"
+        result = _typed_list(field, value, flaws, place) if isinstance(value, list | tuple) else None
+    else:
+        expected = f"a record, such as {_example(field)}"
+        result = _typed_record(field, value, flaws, place) if isinstance(value, dict) else None
+    if result is None:
+        flaws.append(_flaw(field, place, f"must be {expected}, not {_described(field, value)}"))
+        return guessed(value)
+    if field.one_line and ("\n" in result or "\r" in result):
+        flaws.append(_flaw(field, place, "must be a single line"))
+    if field.rules:
+        flaws += (_flaw(field, place, message) for message in constraints.violations(field.rules, result))
+    return result
+
+
+def guessed(value: Any) -> Any:
+    """A value that no field describes, typed as YAML 1.2 would where that loses nothing."""
+    if isinstance(value, dict):
+        return {str(key): guessed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [guessed(item) for item in value]
+    if isinstance(value, Plain):
+        guess = {"true": True, "false": False}.get(value, _number(value))
+        return guess if guess is not None and inline(guess) == value else str(value)
+    return value if value is None or isinstance(value, str | int | float) else str(value)
+
+
+def unknown_field(record: Field, name: str) -> str:
+    near = names.nearest(name, record.fields)
+    known = ", ".join(field for field in record.fields if field not in ("kind", "conflicts"))
+    return "is not a known field" + (names.did_you_mean(near) or f"; the fields are {known}")
+
+
+def _typed_record(record: Field, value: dict[str, Any], flaws: list[Flaw], place: Place) -> Fields:
+    result = {}
+    for name, item in value.items():
+        field = record.fields.get(name)
+        if item is None or (item == [] and not (field and field.type == "any")):
+            continue
+        if field is None:
+            flaws.append(Flaw((*place, str(name)), unknown_field(record, str(name))))
+        result[str(name)] = typed(field or UNTYPED, item, flaws, (*place, name))
+    for name, field in record.fields.items():
+        if field.required and field.default is None:
+            item = result.get(name)
+            if item is None or (isinstance(item, str) and not item.strip()):
+                flaws.append(_flaw(field, (*place, name), "is required"))
+    return result
+
+
+def _typed_list(field: Field, value: Any, flaws: list[Flaw], place: Place) -> list[Any]:
+    assert field.item
+    result, seen = [], set()
+    for index, item in enumerate(value):
+        if item is None or item == {}:
+            flaws.append(Flaw((*place, index), "is empty; remove it, or quote it if 'null' is meant as a word"))
+            result.append(item)
+            continue
+        result.append(typed(field.item, item, flaws, (*place, index)))
+        identity = field.identity(result[-1]) if field.key else None
+        if identity in seen:
+            flaws.append(Flaw((*place, index), f"has the same {', '.join(field.key)} as an earlier record"))
+        elif identity:
+            seen.add(identity)
+    return result
+
+
+def _flaw(field: Field, place: Place, message: str) -> Flaw:
+    return Flaw(place, f"{message} ({field.guide})" if field.guide else message)
+
+
+def _example(field: Field) -> str:
+    return "{" + ", ".join(f"{name}: ..." for name in field.fields) + "}" if field.fields else "a, b"
+
+
+def _described(field: Field, value: Any) -> str:
+    if isinstance(value, dict):
+        return "a mapping" + ("" if field.item else "; quote text that holds ': '")
+    if isinstance(value, list | tuple):
+        return "a list"
+    if isinstance(value, str) and _string(value) is None:
+        return "bytes that are not UTF-8"
+    from gitmem.secret_scan import mask
+
+    return one_line(mask(repr(value)), 60)  # masked first: a secret cut short would not be recognised
+
+
+def _string(value: Any) -> str | None:
+    if not isinstance(value, str) or (not value.isascii() and re.search("[\ud800-\udfff]", value)):
+        return None
+    return str(value)
+
+
+def _integer(value: Any) -> int | None:
+    if isinstance(value, str):
+        return int(value) if re.fullmatch(_INTEGER, value) else None
+    return _integer(str(value)) if type(value) is int else None
+
+
+def _number(value: Any) -> int | float | None:
+    if (whole := _integer(value)) is not None:
+        return whole
+    if isinstance(value, str) and re.fullmatch(_DECIMAL, value):
+        value = float(value)
+    return value if isinstance(value, float) and math.isfinite(value) else None
+
+
+def _boolean(value: Any) -> bool | None:
+    return _BOOLEANS.get(str(value).lower()) if isinstance(value, str | bool) else None
+
+
+def _date(value: Any) -> str | None:
+    if type(value) is datetime.date:
+        return value.isoformat()
+    try:
+        is_date = isinstance(value, str) and datetime.date.fromisoformat(value).isoformat() == value
+    except ValueError:
+        return None
+    return str(value) if is_date else None
+
+
+_CONVERTERS: dict[str, tuple[Callable[[Any], Any], str]] = {
+    "string": (_string, "text"),
+    "text": (_string, "text"),
+    "ref": (_string, "an entity's id"),
+    "integer": (_integer, "a whole number"),
+    "number": (_number, "a number"),
+    "boolean": (_boolean, "true or false"),
+    "date": (_date, "a date such as 2026-01-31"),
+}
+SCALAR_TYPES = tuple(_CONVERTERS)

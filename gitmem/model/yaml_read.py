@@ -1,0 +1,183 @@
+"""Reads YAML into plain data without guessing any scalar's type.
+
+It works on parser events rather than through a loader: that is where depth and size can be
+limited before they do harm, where duplicate keys show, and where `no` is still two letters.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from gitmem.model import limits
+from gitmem.model.text import UnreadableError
+from gitmem.model.values import Flaw, Place, Plain
+
+Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+_STANDARD_TAGS = frozenset(
+    f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map")
+)
+# YAML 1.1 parsers break lines at these three, YAML 1.2 and every editor do not. While parsing,
+# noncharacters (which text never holds) take their place.
+_FALSE_BREAKS = "\x85\u2028\u2029"
+_STAND_INS = "\ufdd0\ufdd1\ufdd2"
+_HIDE = str.maketrans(_FALSE_BREAKS, _STAND_INS)
+_RESTORE = str.maketrans(_STAND_INS, _FALSE_BREAKS)
+
+
+def parse(text: str, flaws: list[Flaw]) -> Any:
+    """The one document in `text`. Duplicate keys are added to `flaws`; worse raises `UnreadableError`."""
+    if len(text) > limits.MAX_FILE_BYTES // 4 and len(text.encode(errors="replace")) > limits.MAX_FILE_BYTES:
+        raise UnreadableError(limits.TOO_LARGE)
+    hidden = hide_false_breaks(text)
+    try:
+        return _Reader(hidden, flaws, restore=hidden is not text).document()
+    except yaml.MarkedYAMLError as error:
+        raise _explained(error, text) from None
+    except (yaml.YAMLError, UnicodeError):
+        control = re.search("[\0-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]", text)
+        line = text.count("\n", 0, control.start()) + 1 if control else None
+        raise UnreadableError("holds a control character or broken text; remove it", line) from None
+
+
+def hide_false_breaks(text: str) -> str:
+    if text.isascii() or not any(character in text for character in _FALSE_BREAKS):
+        return text
+    return text.translate(_HIDE)
+
+
+def split_documents(text: str) -> Iterator[tuple[int, str]]:
+    """Each document of a stream, with the comments above it and the number of lines before it."""
+    lines: list[str] = []
+    skipped, has_content = 0, False
+    for number, line in enumerate([*text.removesuffix("\n").split("\n"), "---"]):
+        is_marker = line[:3] in ("---", "...") and line[3:4] in ("", " ", "\t")
+        if is_marker and has_content:
+            yield skipped, "\n".join(lines) + "\n"
+            lines, skipped, has_content = [], number, False
+        # A blank line stands in for what is dropped, so that line numbers stay right.
+        if is_marker:
+            lines = ["" if earlier.startswith("---") else earlier for earlier in lines]
+        is_dropped = not has_content and (line.startswith("%") or (is_marker and line[0] == "."))
+        lines.append("" if is_dropped else line)
+        has_content = has_content or lines[-1][3 * is_marker :].lstrip()[:1] not in ("", "#")
+
+
+class _Reader:
+    def __init__(self, text: str, flaws: list[Flaw], restore: bool) -> None:
+        self._next = Loader(text).get_event
+        self._flaws = flaws
+        self._restore = restore
+        self._anchors: dict[str, tuple[Any, int, int, int]] = {}
+        self._nodes = self._characters = self._deepest = 0
+
+    def document(self) -> Any:
+        self._next()
+        if type(self._next()) is yaml.StreamEndEvent:
+            return None
+        value = self._value(self._next(), ())
+        self._next()
+        while type(start := self._next()) is not yaml.StreamEndEvent:
+            if self._value(self._next(), ()) is not None:
+                raise UnreadableError("holds a second YAML document; a file takes one", _line(start))
+            self._next()
+        return value
+
+    def _value(self, event: Any, place: Place) -> Any:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            return self._alias(event, place)
+        if event.tag and event.tag not in _STANDARD_TAGS:
+            message = f"has the YAML tag {event.tag!r}; quote a value that starts with '!'"
+            raise UnreadableError(message, _line(event))
+        nodes, characters, deepest = self._nodes, self._characters, self._deepest
+        self._nodes += 1
+        if self._nodes > limits.MAX_NODES:
+            raise UnreadableError(f"has more than {limits.MAX_NODES:,} values", _line(event))
+        self._deepest = len(place)
+        if kind is yaml.ScalarEvent:
+            value: Any = self._scalar(event)
+        elif len(place) >= limits.MAX_DEPTH:
+            raise UnreadableError(f"is nested deeper than {limits.MAX_DEPTH} levels", _line(event))
+        else:
+            value = self._mapping(place) if kind is yaml.MappingStartEvent else self._sequence(place)
+        if event.anchor:
+            size = (self._nodes - nodes, self._characters - characters, self._deepest - len(place))
+            self._anchors[event.anchor] = (value, *size)
+        if deepest > self._deepest:
+            self._deepest = deepest
+        return value
+
+    def _scalar(self, event: Any) -> str | None:
+        text: str = event.value.translate(_RESTORE) if self._restore else event.value
+        self._characters += len(text)
+        if event.style or (event.tag and event.tag.endswith("str")):
+            return text
+        return None if text in _NULLS else Plain(text)
+
+    def _sequence(self, place: Place) -> list[Any]:
+        items: list[Any] = []
+        while type(event := self._next()) is not yaml.SequenceEndEvent:
+            items.append(self._value(event, (*place, len(items))))
+        return items
+
+    def _mapping(self, place: Place) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        inherited: list[Any] = []
+        while type(event := self._next()) is not yaml.MappingEndEvent:
+            if type(event) is not yaml.ScalarEvent:
+                raise UnreadableError("has a key that is not a name; quote text with braces", _line(event))
+            key = event.value
+            self._nodes += 1
+            value = self._value(self._next(), (*place, key))
+            if key == "<<" and not event.style:
+                inherited += value if isinstance(value, list) else [value]
+            elif key in mapping:
+                self._flaws.append(Flaw((*place, key), "is a duplicate key; keep one", _line(event)))
+            else:
+                mapping[key] = value
+        for source in inherited:
+            if not isinstance(source, dict):
+                raise UnreadableError("has a '<<' that does not name a mapping", _line(event))
+            mapping |= {key: value for key, value in source.items() if key not in mapping}
+        return mapping
+
+    def _alias(self, event: Any, place: Place) -> Any:
+        if event.anchor not in self._anchors:
+            raise UnreadableError("has an unknown alias; quote a value that starts with '*'", _line(event))
+        value, nodes, characters, depth = self._anchors[event.anchor]
+        self._nodes += nodes
+        self._characters += characters
+        self._deepest = max(self._deepest, len(place) + depth)
+        if self._nodes > limits.MAX_NODES or self._characters > limits.MAX_FILE_BYTES:
+            limit = f"{limits.MAX_NODES:,} values or 1 MiB"
+            raise UnreadableError(f"grows past {limit} once its aliases are expanded", _line(event))
+        if self._deepest > limits.MAX_DEPTH:
+            raise UnreadableError(f"is nested deeper than {limits.MAX_DEPTH} levels", _line(event))
+        return value
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def _explained(error: yaml.MarkedYAMLError, text: str) -> UnreadableError:
+    if marker := re.search("^<{7} ", text, re.MULTILINE):
+        line = text.count("\n", 0, marker.start()) + 1
+        return UnreadableError("holds git conflict markers; keep one side and remove them", line)
+    problem = error.problem or "syntax error"
+    # For something left open, the place where it began says more than the end of the file.
+    is_unclosed = "end of stream" in problem or "flow" in (error.context or "") or "':'" in problem
+    mark = (error.context_mark if is_unclosed else None) or error.problem_mark
+    lines = text.split("\n")
+    number = min(mark.line, len(lines) - 1) if mark else 0
+    if "\t" in lines[number].removesuffix(lines[number].lstrip()):
+        advice = "indent with spaces, not tabs"
+    elif "mapping values" in problem:
+        advice = "quote a value that holds ': '"
+    else:
+        advice = "check the indentation, and quote a value that starts with punctuation"
+    return UnreadableError(f"is not valid YAML ({problem}); {advice}", number + 1)
