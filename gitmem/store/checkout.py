@@ -1,0 +1,144 @@
+"""Keeps a work tree and its index in step with main, one changed file at a time."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from gitmem.store import disk, git, work_files
+from gitmem.store.objects import Changes, Objects
+from gitmem.store.refs import NO_COMMIT
+from gitmem.store.repository import Repository
+
+# For each path, the blobs that are safe in git and may therefore be overwritten. None is "no file".
+Known = dict[str, set[str | None]]
+
+_FEW = 100
+_SUBMODULE_MODE = 0o160000
+_UNMERGED = "unmerged"
+
+
+class Checkout:
+    """One update. `prepare` does all that can fail for lack of space; the rest only renames.
+
+    The caller holds the lock on `index_path` throughout.
+    """
+
+    def __init__(self, tree: Repository, objects: Objects) -> None:
+        assert tree.root
+        self._tree, self._root, self._objects = tree, tree.root, objects
+        self.index_path = os.path.join(tree.git_dir, "index")
+        self._new_index = ""
+        self._new_files: dict[str, str | None] = {}
+
+    def edited_files(self, known: Known) -> list[str]:
+        """The paths at which a person has something that git does not."""
+        edited = []
+        for path, blobs in known.items():
+            parent = work_files.blocking_parent(self._root, path)
+            if parent:
+                edited += [] if parent in known else [parent]
+            elif blobs.isdisjoint(work_files.blob_ids(self._root, path)) and not self._gives_way(path, known):
+                edited.append(path)
+        return edited
+
+    def staged_files(self, known: Known) -> list[str]:
+        """The paths at which the index has something that no commit does."""
+        if not os.path.exists(self.index_path):
+            return []
+        listing = git.run(self._tree, "ls-files", "--stage", "-z", "--", *(known if len(known) < _FEW else ()))
+        staged = {}
+        for record in git.records(listing):
+            details, _, path = record.partition("\t")
+            staged[path] = details[7:47] if details.endswith(" 0") else _UNMERGED
+        return [path for path, blobs in known.items() if staged.get(path) not in blobs]
+
+    def prepare(self, base: str | None, changes: Changes, spared: Collection[str] = ()) -> None:
+        """Make the new index and files. The `spared` paths change in the index alone."""
+        self._new_index = self._copy_of_index()
+        if base and not os.path.exists(self._new_index):
+            self._on_new_index("read-tree", base)
+        lines = (
+            f"{entry.mode:o} {entry.id}\t{path}\0" if entry else f"0 {NO_COMMIT}\t{path}\0"
+            for path, entry in sorted(changes.items(), key=lambda change: change[1] is not None)
+        )
+        self._on_new_index("update-index", "-z", "--add", "--replace", "--index-info", records=lines)
+        disk.sync(self._new_index)
+        wanted = {path: entry for path, entry in changes.items() if path not in spared}
+        self._new_files = {path: None for path, entry in wanted.items() if entry is None}
+        files = {path: entry for path, entry in wanted.items() if entry and entry.mode != _SUBMODULE_MODE}
+        contents = self._objects.blobs(entry.id for entry in files.values())
+        for (path, entry), content in zip(files.items(), contents, strict=True):
+            self._new_files[path] = self._new_file(entry.mode, content, durable=len(files) < _FEW)
+        for folder in {os.path.dirname(os.path.join(self._root, path)) for path in self._new_files}:
+            _require_writable(folder)
+
+    def publish_index(self) -> None:
+        # Git leaves the copy alone when nothing changed, and a rename onto the same file does nothing.
+        disk.move(self._new_index, self.index_path)
+        disk.remove(self._new_index)
+
+    def publish_files(self) -> None:
+        for path, finished in self._new_files.items():
+            target = os.path.join(self._root, path)
+            if work_files.blocking_parent(self._root, path):
+                continue
+            if finished:
+                disk.move(finished, target)
+            elif not os.path.isdir(target) or os.path.islink(target):
+                disk.remove(target)
+                with suppress(OSError):  # stops at the first folder that is not empty
+                    os.removedirs(os.path.dirname(target))
+
+    def refresh_index(self) -> None:
+        """Record the new files' times, which spares every later `git status` from hashing them."""
+        paths = [path for path, finished in self._new_files.items() if finished]
+        if len(paths) >= _FEW:
+            self._new_index = self._copy_of_index()
+            self._on_new_index("update-index", "-q", "--unmerged", "--refresh")
+            disk.sync(self._new_index)
+            self.publish_index()
+
+    def _gives_way(self, path: str, known: Known) -> bool:
+        """Whether `path` is a folder that holds only files which this update deals with."""
+        full = os.path.join(self._root, path)
+        if os.path.islink(full) or not os.path.isdir(full):
+            return False
+        inside = [os.path.join(folder, name) for folder, _, names in os.walk(full) for name in names]
+        return bool(inside) and all(os.path.relpath(f, self._root).replace(os.sep, "/") in known for f in inside)
+
+    def _new_file(self, mode: int, content: bytes, durable: bool) -> str:
+        path = disk.scratch_path(self._tree)
+        if mode == work_files.LINK_MODE:
+            with suppress(OSError, ValueError):  # without links, git too writes the target as text
+                os.symlink(os.fsdecode(content), path)
+                return path
+        return disk.write_new(path, content, 0o777 if mode & 0o100 else 0o666, durable)
+
+    def _copy_of_index(self) -> str:
+        # Git replaces an index and never writes into it, so a link will do. Either way the file
+        # keeps its time, by which git knows which entries it may trust.
+        copy = disk.scratch_path(self._tree)
+        with suppress(FileNotFoundError):
+            try:
+                os.link(self.index_path, copy)
+            except OSError:
+                shutil.copy2(self.index_path, copy)
+        return copy
+
+    def _on_new_index(self, *arguments: str, records: Iterable[str] = ()) -> None:
+        stdin = "".join(records).encode(errors="surrogateescape")
+        git.run(self._tree, *arguments, stdin=stdin, variables={"GIT_INDEX_FILE": self._new_index})
+
+
+def uncommitted_paths(tree: Repository) -> list[str]:
+    """The files that differ from HEAD in the work tree or the index, new ones included."""
+    options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+    return sorted({record[3:] for record in git.records(git.run(tree, "status", *options))})
+
+
+def _require_writable(folder: str) -> None:
+    while not os.path.isdir(folder):
+        folder = os.path.dirname(folder)
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(13, "Permission denied", folder)

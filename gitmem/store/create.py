@@ -1,0 +1,69 @@
+"""Makes an empty repository that the user's global git settings cannot bend, and installs its hook."""
+
+import os
+import shlex
+import shutil
+import sys
+
+from gitmem import resources
+from gitmem.store import disk, git
+from gitmem.store.repository import MAIN, Repository, read_text
+
+IN_THE_MAKING = ".gitmem-init-"
+_HOOK_MARK = "Installed by gitmem"
+# A global core.hooksPath would switch the hook off, and autocrlf would make clean files look edited.
+LOCAL_SETTINGS = {"core.autocrlf": "false", "core.hooksPath": ".git/hooks"}
+
+
+def create_repository(root: str) -> Repository:
+    """Built aside and renamed into place, so that a crash or a second `init` never meets half of one."""
+    aside = os.path.join(root, IN_THE_MAKING + os.urandom(4).hex())
+    os.makedirs(aside)
+    try:
+        formats = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
+        git.run(None, "init", "--quiet", "--template=", aside, variables=formats)
+        fresh = Repository(aside, os.path.join(aside, ".git"))
+        git.run(fresh, "symbolic-ref", "HEAD", MAIN)
+        apply_local_settings(fresh)
+        try:
+            os.rename(fresh.git_dir, os.path.join(root, ".git"))
+        except OSError:
+            if not os.path.isdir(os.path.join(root, ".git")):
+                raise
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)
+    return Repository(root, os.path.join(root, ".git"))
+
+
+def missing_local_settings(repository: Repository) -> list[str]:
+    present = git.records(git.attempt(repository, "config", "--local", "--name-only", "-z", "--list").stdout)
+    return [name for name in LOCAL_SETTINGS if name.lower() not in present]
+
+
+def apply_local_settings(repository: Repository) -> None:
+    for name in missing_local_settings(repository):
+        git.run(repository, "config", "--local", name, LOCAL_SETTINGS[name])
+
+
+def hook_state(repository: Repository, name: str = "pre-commit") -> str:
+    """One of: current, missing, outdated (gitmem's, but for another installation), foreign."""
+    path = repository.path("hooks", name)
+    installed = read_text(path)
+    if installed is None:
+        return "missing"
+    if _HOOK_MARK not in installed:
+        return "foreign"
+    return "current" if installed == _hook_text(name).strip() and os.access(path, os.X_OK) else "outdated"
+
+
+def install_hook(repository: Repository, name: str = "pre-commit") -> None:
+    """Leaves a hook alone that is not gitmem's."""
+    if hook_state(repository, name) in ("missing", "outdated"):
+        path = repository.path("hooks", name)
+        disk.replace(path, _hook_text(name).encode(errors="surrogateescape"))
+        os.chmod(path, 0o755)
+
+
+def _hook_text(name: str) -> str:
+    # The interpreter's own path works from a virtual environment that is not on PATH.
+    return resources.read("hooks", name).replace("@PYTHON@", shlex.quote(sys.executable.replace(os.sep, "/")))

@@ -1,0 +1,83 @@
+"""Git's own `NAME.lock` files, taken so that gitmem can later prove which ones it left behind.
+
+A lock appears complete, by a hard link, with a marker in it, and its holder keeps a system lock
+on it. So a marked lock that can be system-locked is a dead gitmem's. Any other is never touched.
+"""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from gitmem.errors import BusyError
+from gitmem.store import disk, file_lock
+from gitmem.store.repository import Repository
+
+_MARKER = b"held by gitmem\n"
+
+
+@contextmanager
+def git_lock(repository: Repository, guarded: str, patience: float) -> Iterator[None]:
+    """Hold the lock for the file `guarded`. The caller holds gitmem's write lock."""
+    path = f"{guarded}.lock"
+    marked = disk.write_new(disk.scratch_path(repository), _MARKER, durable=False)
+    with open(marked, "rb") as holder:
+        file_lock.try_lock(holder.fileno())
+        if not file_lock.keep_trying(lambda: _take(marked, path), patience):
+            raise BusyError(
+                f"a git program has held {path} for over {patience:g} s, or crashed and left it",
+                f"finish that git command; if none is running: rm {shlex.quote(path)}",
+            )
+        try:
+            yield
+        finally:
+            if os.name == "nt":  # where an open file cannot be removed
+                holder.close()
+            disk.remove(path)
+            disk.remove(marked)
+
+
+def is_abandoned(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            is_ours = file.read(len(_MARKER) + 1) == _MARKER and file_lock.try_lock(file.fileno())
+            # Its holder may have finished since the file was opened, and another taken the name.
+            return is_ours and os.path.samestat(os.fstat(file.fileno()), os.stat(path))
+    except (FileNotFoundError, PermissionError):
+        return False
+
+
+def remove_if_abandoned(path: str) -> bool:
+    """The caller holds gitmem's write lock, so that two processes cannot both remove and retake it."""
+    if abandoned := is_abandoned(path):
+        disk.remove(path)
+    return abandoned
+
+
+def lock_files(repository: Repository) -> list[str]:
+    """Every lock that stands in a writer's way, whoever made it."""
+    candidates = [repository.path("packed-refs.lock")]
+    for tree in repository.worktrees():
+        candidates += (os.path.join(tree.git_dir, name) for name in ("index.lock", "HEAD.lock"))
+    for folder, _, files in os.walk(repository.path("refs")):
+        candidates += (os.path.join(folder, name) for name in files if name.endswith(".lock"))
+    return [path for path in dict.fromkeys(candidates) if os.path.exists(path)]
+
+
+def _take(marked: str, path: str) -> bool:
+    try:
+        try:
+            os.link(marked, path)
+        except (FileExistsError, FileNotFoundError):
+            raise
+        except OSError:  # a file system without hard links
+            disk.write_new(path, _MARKER, durable=False)
+    except FileExistsError:
+        return remove_if_abandoned(path) and _take(marked, path)
+    except FileNotFoundError:
+        if not os.path.exists(marked):
+            raise
+        with suppress(FileNotFoundError, FileExistsError):  # `git gc` removes empty ref folders
+            os.makedirs(os.path.dirname(path))
+        return _take(marked, path)
+    return True

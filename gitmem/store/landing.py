@@ -1,0 +1,150 @@
+"""Moves main, its index and its work tree together, and finishes the job after a crash.
+
+The order of the steps is what makes this safe; docs/reliability.md gives the reasons.
+"""
+
+import json
+import os
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+
+from gitmem.errors import GitmemError
+from gitmem.store import disk, refs, work_files
+from gitmem.store.checkout import Checkout, Known
+from gitmem.store.git_lock import git_lock
+from gitmem.store.objects import Changes, Objects
+from gitmem.store.repository import MAIN, Repository, read_text
+
+INTENT = "landing.json"
+REFLOG_PREFIX = "gitmem: "
+
+
+class HandEditsError(Exception):
+    """The landing would overwrite what a person has not committed. Nothing has changed."""
+
+    def __init__(self, root: str, edited: list[str], staged: list[str]) -> None:
+        self.root, self.edited, self.staged = root, edited, staged
+
+
+@dataclass
+class Landing:
+    """A fast-forward of main from `old` to `new`, whose objects are already stored."""
+
+    old: str | None
+    new: str
+    identity: str
+    reason: str
+    # More contents that may be overwritten, because the draft's commits hold them.
+    adopted: Known = field(default_factory=dict)
+    # Refs that have served their purpose once main has moved, and their values.
+    retired: dict[str, str] = field(default_factory=dict)
+
+
+def land(objects: Objects, landing: Landing, patience: float) -> None:
+    """Raises only if main has not moved. The caller holds the write lock."""
+    repository = objects.repository
+    tree = repository.checkout_of(MAIN)
+    with ExitStack() as locks:
+        checkout, known = None, {}
+        if tree:
+            checkout = Checkout(tree, objects)
+            locks.enter_context(git_lock(repository, checkout.index_path, patience))
+            if tree.head() != MAIN or repository.ref(MAIN) != landing.old:
+                raise refs.RefMovedError(MAIN)
+            known = _prepare(tree, checkout, objects, landing)
+        new_ref = refs.prepared(repository, landing.new)
+        intent = {"old": landing.old, "new": landing.new, "retired": landing.retired, "known": known}
+        new_intent = disk.write_new(disk.scratch_path(repository), json.dumps(intent, default=list).encode())
+        with refs.locked(repository, MAIN, landing.old, patience):
+            disk.publish(new_intent, repository.local(INTENT))
+            if checkout:
+                checkout.publish_index()
+            disk.publish(new_ref, repository.path(MAIN))
+            logs = [repository.path("logs", MAIN), *([os.path.join(tree.git_dir, "logs", "HEAD")] if tree else [])]
+            for log in logs:
+                refs.append_log(log, landing.old, landing.new, landing.identity, REFLOG_PREFIX + landing.reason)
+        # The write has landed. Should the rest fail, the intent stays for the next command.
+        with suppress(OSError, GitmemError):
+            if checkout:
+                checkout.publish_files()
+                checkout.refresh_index()
+            _retire(repository, landing.retired, patience)
+            disk.remove(repository.local(INTENT))
+
+
+def finish_interrupted(objects: Objects, patience: float) -> None:
+    """Make the checkout match main again, whichever side of the ref update a landing stopped on."""
+    repository = objects.repository
+    recorded, main = read_text(repository.local(INTENT)), repository.ref(MAIN)
+    try:
+        intent = json.loads(recorded or "")
+    except ValueError:
+        intent = {"new": None, "known": {}}
+    tree = repository.checkout_of(MAIN)
+    if tree and main and intent["known"]:
+        checkout = Checkout(tree, objects)
+        with git_lock(repository, checkout.index_path, patience):
+            known = {path: set(blobs) for path, blobs in intent["known"].items()}
+            staged = checkout.staged_files(known)
+            main_tree = objects.commit(main).tree
+            entries = {path: objects.entry(main_tree, path) for path in known if path not in staged}
+            changes = {path: None if entry and entry.is_tree else entry for path, entry in entries.items()}
+            # Files change only after the ref. If that has not moved, what differs is the person's own.
+            spared = set(known if main == intent["old"] else checkout.edited_files(known))
+            checkout.prepare(main, changes, spared)
+            checkout.publish_index()
+            checkout.publish_files()
+    if main and main == intent["new"]:
+        _retire(repository, intent["retired"], patience)
+    disk.remove(repository.local(INTENT))
+
+
+def obstacles(objects: Objects, landing: Landing) -> list[str]:
+    """The uncommitted files for which `land` would refuse. This only reads."""
+    tree = objects.repository.checkout_of(MAIN)
+    if tree is None:
+        return []
+    _, known, adopted = _planned(tree, objects, landing)
+    edited, staged = _in_the_way(Checkout(tree, objects), known, adopted)
+    return sorted({*edited, *staged})
+
+
+def _prepare(tree: Repository, checkout: Checkout, objects: Objects, landing: Landing) -> Known:
+    changes, known, adopted = _planned(tree, objects, landing)
+    checkout.prepare(landing.old, changes)
+    # Checked last, to leave an editor the least time to save in between.
+    edited, staged = _in_the_way(checkout, known, adopted)
+    if edited or staged:
+        raise HandEditsError(tree.location, edited, staged)
+    return known
+
+
+def _planned(tree: Repository, objects: Objects, landing: Landing) -> tuple[Changes, Known, set[str]]:
+    """The files to write, what each may hold now, and those that hold what the draft adopted."""
+    old_tree = objects.commit(landing.old).tree if landing.old else None
+    new_tree = objects.commit(landing.new).tree
+    changes: Changes = {}
+    known: Known = {}
+    for path, old, new in objects.diff(old_tree, new_tree):
+        changes[path] = new
+        known[path] = {old.id if old else None, new.id if new else None}
+    if unsafe := [path for path in (*changes, *landing.adopted) if not work_files.is_safe_path(path)]:
+        raise GitmemError(f"the path {unsafe[0]!r} would lead outside the work tree", "remove it with plain git")
+    adopted = set()
+    for path, blobs in landing.adopted.items():
+        if not blobs.isdisjoint(work_files.blob_ids(tree.location, path)):
+            entry = changes.setdefault(path, objects.entry(new_tree, path))
+            known[path] = known.get(path, {entry.id if entry else None}) | blobs
+            adopted.add(path)
+    return changes, known, adopted
+
+
+def _in_the_way(checkout: Checkout, known: Known, adopted: set[str]) -> tuple[list[str], list[str]]:
+    staged = [path for path in checkout.staged_files(known) if path not in adopted]
+    return checkout.edited_files(known), staged
+
+
+def _retire(repository: Repository, retired: dict[str, str], patience: float) -> None:
+    for name, value in retired.items():
+        if repository.ref(name) == value:
+            refs.delete(repository, name, value, patience)

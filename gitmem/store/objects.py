@@ -1,0 +1,219 @@
+"""Reads git objects, and builds new ones in memory until they are known to be fit for storing."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from dulwich import objects as git_objects
+from dulwich.object_store import DiskObjectStore
+
+from gitmem.errors import StorageError
+from gitmem.store import git, object_writer
+from gitmem.store.repository import Repository
+
+FILE_MODE = 0o100644
+_COMMIT, _TREE, _BLOB = 1, 2, 3
+_BATCH = 2000
+
+
+class Entry(NamedTuple):
+    """What a tree holds under one name."""
+
+    mode: int
+    id: str
+
+    @property
+    def is_file(self) -> bool:
+        return stat.S_ISREG(self.mode)
+
+    @property
+    def is_tree(self) -> bool:
+        return stat.S_ISDIR(self.mode)
+
+
+class Commit(NamedTuple):
+    id: str
+    tree: str
+    parents: list[str]
+    author: str  # as git writes it: Name <address> seconds zone
+    message: str
+
+
+# Paths and their new entries; None removes a file.
+Changes = dict[str, Entry | None]
+
+
+class Objects:
+    """A repository's objects, plus those added here. Added ones reach the disk only through `store`."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._disk: Any = DiskObjectStore(repository.path("objects"))
+        self._unstored: dict[str, Any] = {}
+        self._trees: dict[str, dict[str, Entry]] = {}
+
+    def close(self) -> None:
+        self._disk.close()
+
+    def blob(self, blob_id: str) -> bytes:
+        return self._raw(blob_id)
+
+    def blobs(self, blob_ids: Iterable[str]) -> Iterator[bytes]:
+        """Many blobs, in order. For more than a few, git reads several times faster than Python."""
+        remaining = iter(blob_ids)
+        while batch := list(islice(remaining, _BATCH)):
+            if len(batch) < 50 or not self._unstored.keys().isdisjoint(batch):
+                yield from map(self._raw, batch)
+                continue
+            output = git.run(self.repository, "cat-file", "--batch", "--buffer", stdin="\n".join(batch).encode())
+            position = 0
+            for blob_id in batch:
+                start = output.index(b"\n", position) + 1
+                size = output[position : start - 1].rpartition(b" ")[2]
+                if size.isdigit():
+                    position = start + int(size) + 1
+                    yield output[start : position - 1]
+                else:
+                    position = start
+                    yield self._raw(blob_id)
+
+    def commit(self, commit_id: str) -> Commit:
+        headers, _, message = self._raw(commit_id).decode(errors="replace").partition("\n\n")
+        fields = [line.partition(" ")[::2] for line in headers.split("\n")]
+        parents = [value for name, value in fields if name == "parent"]
+        return Commit(commit_id, fields[0][1], parents, dict(fields)["author"], message)
+
+    def tree(self, tree_id: str | None) -> dict[str, Entry]:
+        if tree_id is None:
+            return {}
+        if tree_id not in self._trees:
+            if len(self._trees) > 64:
+                self._trees.clear()
+            self._trees[tree_id] = {
+                name.decode(errors="surrogateescape"): Entry(mode, entry_id.decode())
+                for name, mode, entry_id in git_objects.parse_tree(self._raw(tree_id), 20)
+            }
+        return self._trees[tree_id]
+
+    def entry(self, tree_id: str, path: str) -> Entry | None:
+        entry: Entry | None = Entry(stat.S_IFDIR, tree_id)
+        for name in path.split("/"):
+            entry = self.tree(entry.id).get(name) if entry and entry.is_tree else None
+        return entry
+
+    def diff(
+        self, old: str | None, new: str | None, prefix: str = ""
+    ) -> Iterator[tuple[str, Entry | None, Entry | None]]:
+        """Each file that differs between two trees: its path, and its old and new entry."""
+        if old == new:
+            return
+        before, after = self.tree(old), self.tree(new)
+        for name in sorted({name for name, _ in before.items() ^ after.items()}):
+            sides = (before.get(name), after.get(name))
+            old_file, new_file = (None if side and side.is_tree else side for side in sides)
+            if old_file != new_file:
+                yield prefix + name, old_file, new_file
+            old_tree, new_tree = (side.id if side and side.is_tree else None for side in sides)
+            yield from self.diff(old_tree, new_tree, f"{prefix}{name}/")
+
+    def changes(self, old_commit: str | None, new_commit: str) -> Changes:
+        old_tree = self.commit(old_commit).tree if old_commit else None
+        return {path: entry for path, _, entry in self.diff(old_tree, self.commit(new_commit).tree)}
+
+    def add_blob(self, content: bytes) -> Entry:
+        return Entry(FILE_MODE, self._add(_BLOB, content))
+
+    def add_tree(self, base: str | None, changes: Mapping[str, Entry | None]) -> str:
+        return self._changed_tree(base, changes) or self._add(_TREE, b"")
+
+    def add_commit(self, tree: str, parents: list[str], author: str, committer: str, message: str) -> str:
+        headers = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
+        text = "\n".join([*headers, f"author {author}", f"committer {committer}", "", message])
+        return self._add(_COMMIT, text.encode(errors="replace"))
+
+    def store(self, commit_id: str) -> None:
+        """Write what is new in a commit and its ancestors to disk, durably. Needs the write lock."""
+        reached: dict[str, Any] = {}
+        pending = [commit_id]
+        while pending:
+            object_id = pending.pop()
+            if object_id in reached or object_id not in self._unstored:
+                continue
+            reached[object_id] = self._unstored[object_id]
+            if reached[object_id].type_num == _COMMIT:
+                commit = self.commit(object_id)
+                pending += [commit.tree, *commit.parents]
+            elif reached[object_id].type_num == _TREE:
+                pending += (entry.id for entry in self.tree(object_id).values())
+        # Children first, so that an interruption never leaves an object with a broken link.
+        object_writer.write(self.repository, sorted(reached.values(), key=lambda o: o.type_num)[::-1])
+        for object_id in reached:
+            del self._unstored[object_id]
+
+    def _changed_tree(self, base: str | None, changes: Mapping[str, Entry | None]) -> str | None:
+        entries = dict(self.tree(base))
+        folders: dict[str, Changes] = {}
+        for path, entry in changes.items():
+            name, slash, rest = path.partition("/")
+            if slash:
+                folders.setdefault(name, {})[rest] = entry
+            elif entry:
+                entries[name] = entry
+            elif name in entries and not entries[name].is_tree:
+                del entries[name]
+        for name, inner in folders.items():
+            current = entries.get(name)
+            if subtree := self._changed_tree(current.id if current and current.is_tree else None, inner):
+                entries[name] = Entry(stat.S_IFDIR, subtree)
+            elif current and current.is_tree:
+                del entries[name]
+        if not entries:
+            return None
+        raw: Any = {n.encode(errors="surrogateescape"): (e.mode, e.id.encode()) for n, e in entries.items()}
+        return self._add(_TREE, b"".join(git_objects.serialize_tree(git_objects.sorted_tree_items(raw, False))))
+
+    def _add(self, type_number: int, content: bytes) -> str:
+        added = git_objects.ShaFile.from_raw_string(type_number, content)
+        object_id = added.id.decode()
+        self._unstored[object_id] = added
+        return object_id
+
+    def _raw(self, object_id: str) -> bytes:
+        if object_id in self._unstored:
+            return bytes(self._unstored[object_id].as_raw_string())
+        for pause in (0, 0.02, 0.1):
+            try:
+                return bytes(self._disk.get_raw(object_id.encode())[1])
+            except PermissionError:
+                raise
+            except Exception:  # `git gc` is moving it, or it is damaged; dulwich's errors share no base
+                time.sleep(pause)
+                self._disk.close()
+                self._disk = DiskObjectStore(self.repository.path("objects"))
+        result = git.attempt(self.repository, "cat-file", "--batch", stdin=object_id.encode())
+        header, _, content = result.stdout.partition(b"\n")
+        if result.returncode == 0 and not header.endswith(b"missing"):
+            return content[:-1]
+        raise MissingObjectError(self.repository, object_id)
+
+
+class MissingObjectError(StorageError):
+    def __init__(self, repository: Repository, object_id: str) -> None:
+        super().__init__(f"the git object {object_id} in {repository.location} is missing or damaged", "gitmem doctor")
+
+
+def empty_loose_objects(repository: Repository) -> list[str]:
+    """The files that a power cut leaves of objects which git had not flushed."""
+    folders = (entry.path for entry in os.scandir(repository.path("objects")) if len(entry.name) == 2)
+    found = []
+    for folder in list(folders):
+        try:
+            found += [e.path for e in list(os.scandir(folder)) if len(e.name) == 38 and not e.stat().st_size]
+        except FileNotFoundError:  # `git gc` has just packed them
+            continue
+    return found

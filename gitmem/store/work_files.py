@@ -1,0 +1,64 @@
+"""Looks at the files in a work tree, without following links and without git."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+LINK_MODE = 0o120000
+_IN_THE_WAY = "something that is not a file"
+
+
+def read(root: str, path: str) -> tuple[int, bytes] | None:
+    """The git mode and the content of a work file (a link's is its target), or None if there is none."""
+    full = os.path.join(root, path)
+    try:
+        mode = os.lstat(full).st_mode
+        if stat.S_ISLNK(mode):
+            return LINK_MODE, os.fsencode(os.readlink(full))
+        if not stat.S_ISREG(mode):
+            return None
+        with open(full, "rb") as file:
+            return 0o100755 if mode & stat.S_IXUSR and os.name != "nt" else 0o100644, file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def as_git_stores(content: bytes) -> bytes:
+    """`content` with the line ends that .gitattributes asks for. Git takes UTF-16 for binary."""
+    return content if b"\0" in content else content.replace(b"\r\n", b"\n")
+
+
+def blob_ids(root: str, path: str) -> set[str | None]:
+    """The blobs that a work file counts as; {None} if it is absent."""
+    from hashlib import sha1
+
+    found = read(root, path)
+    if found is None:
+        return {_IN_THE_WAY if os.path.lexists(os.path.join(root, path)) else None}
+    versions = {found[1], as_git_stores(found[1])}
+    return {sha1(b"blob %d\0%b" % (len(v), v), usedforsecurity=False).hexdigest() for v in versions}
+
+
+def blocking_parent(root: str, path: str) -> str | None:
+    """The part of `path` that should be a folder but is a file, or a link that could lead outside."""
+    parts = path.split("/")
+    for depth in range(1, len(parts)):
+        try:
+            if not stat.S_ISDIR(os.lstat(os.path.join(root, *parts[:depth])).st_mode):
+                return "/".join(parts[:depth])
+        except FileNotFoundError:
+            break
+    return None
+
+
+def is_safe_path(path: str) -> bool:
+    """False for a path that would land outside the work tree or inside .git on some file system."""
+    for part in path.split("/"):
+        # NTFS drops trailing dots and spaces and has short names; HFS+ ignores invisible characters.
+        visible = "".join(character for character in part if character.isprintable())
+        if visible.lower().partition(":")[0].rstrip(". ") in ("", ".git", "git~1") or "\\" in part:
+            return False
+        if os.name == "nt" and ":" in part:
+            return False
+    return True

@@ -1,0 +1,68 @@
+"""The lock that lets one gitmem process write at a time, and clears up after one that died."""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from gitmem.errors import BusyError
+from gitmem.store import disk, file_lock, git_lock, landing
+from gitmem.store.objects import Objects, empty_loose_objects
+from gitmem.store.repository import HOLDER, LOCK, Repository, read_text
+
+
+@contextmanager
+def write_lock(objects: Objects, purpose: str, patience: float) -> Iterator[None]:
+    """`purpose` is what a process that gives up waiting will report about this one."""
+    repository = objects.repository
+    holder_path = repository.local(HOLDER)
+    descriptor = file_lock.acquire(repository.local(LOCK), patience)
+    if descriptor is None:
+        raise _busy(repository, patience)
+    try:
+        if os.path.exists(holder_path):  # only a holder that died leaves it
+            _clear_wreckage(repository)
+        with open(holder_path, "w", encoding="utf-8") as holder:
+            json.dump({"pid": os.getpid(), "purpose": purpose, "since": time.time()}, holder)
+        _finish_landing(objects, patience)
+        try:
+            yield
+        except BaseException:
+            with suppress(Exception):  # the first error is the one to report
+                _finish_landing(objects, 0)
+            raise
+    finally:
+        shutil.rmtree(repository.local("tmp"), ignore_errors=True)
+        # While a landing is unfinished, the file stays and calls the next command, even a reader.
+        if not os.path.exists(repository.local(landing.INTENT)):
+            with suppress(OSError):
+                disk.remove(holder_path)
+        os.close(descriptor)
+
+
+def _finish_landing(objects: Objects, patience: float) -> None:
+    if os.path.exists(objects.repository.local(landing.INTENT)):
+        landing.finish_interrupted(objects, patience)
+
+
+def _clear_wreckage(repository: Repository) -> None:
+    for path in git_lock.lock_files(repository):
+        git_lock.remove_if_abandoned(path)
+    for path in empty_loose_objects(repository):
+        disk.remove(path)
+    shutil.rmtree(repository.local("tmp"), ignore_errors=True)
+
+
+def _busy(repository: Repository, patience: float) -> BusyError:
+    try:
+        holder = json.loads(read_text(repository.local(HOLDER)) or "")
+    except ValueError:
+        return BusyError(f"another process has held the write lock for over {patience:g} s", "try again")
+    return BusyError(
+        f"gave up after {patience:g} s: process {holder['pid']} ({holder['purpose']}) has held the write lock "
+        f"for {time.time() - holder['since']:.0f} s; nothing was written",
+        f"run the command again; if that process is stuck: kill {holder['pid']}",
+        holder=holder,
+    )
