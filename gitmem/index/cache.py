@@ -1,0 +1,155 @@
+"""Opens the cache at main's commit, whatever state it is in.
+
+The shared file is used when it can be. If it is stale and cannot be written (a read-only sandbox,
+a full disk, a slow writer), a private copy is brought up to date instead, so reading never fails
+or waits because of the cache.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from gitmem.errors import NotFoundError, StorageError
+from gitmem.store.repository import MAIN, Repository
+from gitmem.version import __version__
+
+TYPE_CHECKING = False  # spares the hot paths the import of typing
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    Answer = TypeVar("Answer")
+
+FILE = "cache.sqlite"
+# Raise the number with any change to the tables, or to what is put in them.
+VERSION = f"1/{__version__}"
+READER_PATIENCE = 0.25
+_UNAVAILABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "PROTOCOL")
+
+
+class Index:
+    """A consistent view of the cache at `commit`."""
+
+    def __init__(self, database: sqlite3.Connection, commit: str) -> None:
+        self.database = database
+        self.commit = commit
+
+
+class DamagedCacheError(sqlite3.DatabaseError):
+    """The file is a database, but not a usable cache."""
+
+
+def consult(
+    repository: Repository,
+    question: Callable[[Index], Answer],
+    history: bool = False,
+    patience: float = READER_PATIENCE,
+) -> Answer:
+    """Answer `question` from the cache. It is asked again if the cache proves damaged on the way."""
+    path = repository.local(FILE)
+    failure: Exception | None = None
+    for connect in (_shared, _shared, _frozen, _on_disk, _in_memory):
+        identity = _identity(path)
+        opened: list[sqlite3.Connection] = []
+        try:
+            try:
+                opened.append(connect(path, patience))
+            except OSError as error:
+                failure = error
+                continue
+            answer = question(_at_main(repository, opened, history, patience))
+            if connect is not _frozen or _identity(path) == identity:
+                return answer
+        except sqlite3.Error as error:
+            failure = error
+            if not _is_unavailable(error):
+                from gitmem.index import tables
+
+                for database in opened:
+                    database.close()
+                tables.discard(path, identity and identity[0])
+        finally:
+            for database in opened:
+                database.close()
+    raise StorageError(f"cannot build the cache for {repository.location}: {failure}")
+
+
+def _at_main(repository: Repository, opened: list[sqlite3.Connection], history: bool, patience: float) -> Index:
+    database = opened[0]
+    head, has_history = _begin_reading(database)
+    main = repository.ref(MAIN)
+    if main is None:
+        raise NotFoundError(f"{repository.location} has no branch main, so it is not a memory", "gitmem init")
+    if head == main and (has_history or not history):
+        return Index(database, main)
+    from gitmem.index.follow import follow_main
+
+    try:
+        database.execute("ROLLBACK")
+        follow_main(repository, database, history)
+    except sqlite3.Error as error:
+        if not _is_unavailable(error):
+            raise
+        database.rollback()
+        try:
+            opened.append(sqlite3.connect("", isolation_level=None))
+            database.backup(opened[-1])
+        except sqlite3.OperationalError:  # no room, or no permission, for a temporary file
+            opened.append(sqlite3.connect(":memory:", isolation_level=None))
+            database.backup(opened[-1])
+        database = opened[-1]
+        follow_main(repository, database, history)
+    return Index(database, _begin_reading(database)[0])
+
+
+def _begin_reading(database: sqlite3.Connection) -> tuple[str, bool]:
+    database.execute("BEGIN")
+    state = database.execute("SELECT version, head, has_history FROM state").fetchone()
+    if not state or state[0] != VERSION:
+        raise DamagedCacheError("the cache is from another version of gitmem")
+    return state[1], state[2]
+
+
+def _shared(path: str, patience: float) -> sqlite3.Connection:
+    if not os.path.exists(path):
+        from gitmem.index import tables
+
+        tables.create_file(path, VERSION, patience)
+    return sqlite3.connect(_uri(path, "mode=rw"), patience, isolation_level=None, uri=True)
+
+
+def _frozen(path: str, patience: float) -> sqlite3.Connection:
+    """Reads without locks, which need write access. `consult` checks that the file then stood still."""
+    if os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal"):
+        raise BlockingIOError("the file alone is not the whole database")
+    return sqlite3.connect(_uri(path, "immutable=1&mode=ro"), isolation_level=None, uri=True)
+
+
+def _on_disk(path: str, patience: float) -> sqlite3.Connection:
+    from gitmem.index import tables
+
+    return tables.create("", VERSION)
+
+
+def _in_memory(path: str, patience: float) -> sqlite3.Connection:
+    from gitmem.index import tables
+
+    return tables.create(":memory:", VERSION)
+
+
+def _uri(path: str, options: str) -> str:
+    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23").replace(os.sep, "/")
+    return f"file://{'' if escaped.startswith('/') else '/'}{escaped}?{options}"
+
+
+def _identity(path: str) -> tuple[int, int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _is_unavailable(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_UNAVAILABLE)

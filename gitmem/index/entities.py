@@ -1,0 +1,134 @@
+"""Questions about the entities on main."""
+
+from __future__ import annotations
+
+import json
+import time
+
+from gitmem.index.cache import DamagedCacheError, Index
+
+TYPE_CHECKING = False  # spares the hot paths the import of typing
+if TYPE_CHECKING:
+    from typing import Any
+
+_IS_THE_ENTITY = "NOT EXISTS (SELECT 1 FROM files o WHERE o.id = f.id AND (o.rank, o.path) < (f.rank, f.path))"
+
+
+def decoded(stored: str | None) -> Any:
+    try:
+        return None if stored is None else json.loads(stored)
+    except (ValueError, TypeError) as error:
+        raise DamagedCacheError(str(error)) from None
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")
+
+
+def stored_file(index: Index, entity_id: str) -> tuple[str, str, str, str, Any, Any] | None:
+    """The path, kind, blob, text, fields and problems of an entity."""
+    query = "SELECT path, kind, blob, text, fields, problems FROM files WHERE id = ? ORDER BY rank, path LIMIT 1"
+    row = index.database.execute(query, (entity_id,)).fetchone()
+    return row and (*row[:4], decoded(row[4]), decoded(row[5]) or [])
+
+
+def files_of(index: Index, entity_id: str) -> list[tuple[str, str, int, str]]:
+    """The path, kind, mode and blob of each file with this id, the entity's own first."""
+    query = "SELECT path, kind, mode, blob FROM files WHERE id = ? ORDER BY rank, path"
+    return index.database.execute(query, (entity_id,)).fetchall()
+
+
+def named(index: Index, folded_name: str) -> list[tuple[str, str]]:
+    """The path and id of each file that has this name or alias."""
+    return index.database.execute("SELECT path, id FROM names WHERE folded = ?", (folded_name,)).fetchall()
+
+
+def spelled(index: Index, spelling: str) -> list[tuple[str, str]]:
+    return index.database.execute("SELECT path, id FROM names WHERE spelling = ?", (spelling,)).fetchall()
+
+
+def names_near(index: Index, folded_name: str) -> dict[str, str]:
+    """A bounded pool of names to make suggestions from, with their ids."""
+    query = """
+        SELECT * FROM (SELECT id, id FROM files WHERE id >= ?1 ORDER BY id LIMIT 100)
+        UNION SELECT * FROM (SELECT id, id FROM files WHERE id < ?1 ORDER BY id DESC LIMIT 100)
+        UNION SELECT * FROM (SELECT id, id FROM files WHERE id LIKE '%' || ?2 || '%' ORDER BY id LIMIT 100)
+        UNION SELECT * FROM (SELECT id, id FROM files WHERE bulk = 0 ORDER BY kind, id LIMIT 3000)
+        UNION SELECT * FROM (SELECT folded, id FROM names ORDER BY folded, id LIMIT 3000)
+    """
+    return dict(index.database.execute(query, (folded_name, folded_name[-6:])))
+
+
+def page(
+    index: Index, kind: str | None, include_closed: bool, limit: int, offset: int
+) -> list[tuple[str, str, str, str, str]]:
+    """The id, kind, name, summary and `until` of entities in list order. A limit of -1 is none."""
+    of_kind = "bulk IN (0, 1) AND kind = :kind AND" if kind else ""
+    query = f"""
+        SELECT id, kind, name, summary, until FROM files f WHERE {of_kind} until >= :day AND {_IS_THE_ENTITY}
+        ORDER BY bulk, kind, id LIMIT :limit OFFSET :offset
+    """
+    values = {"kind": kind, "day": "" if include_closed else today(), "limit": limit, "offset": offset}
+    return index.database.execute(query, values).fetchall()
+
+
+def counts_by_kind(index: Index) -> dict[str, int]:
+    query = "SELECT kind, count(DISTINCT id) FROM files GROUP BY bulk, kind ORDER BY kind"
+    return dict(index.database.execute(query))
+
+
+def paths_of_kind(index: Index, kind: str) -> list[tuple[str, int, str]]:
+    """The path, mode and blob of every file of a kind."""
+    query = "SELECT path, mode, blob FROM files WHERE bulk IN (0, 1) AND kind = ? ORDER BY id"
+    return index.database.execute(query, (kind,)).fetchall()
+
+
+def misplaced(index: Index) -> list[str]:
+    query = f"SELECT id FROM files f WHERE rank = 1 AND {_IS_THE_ENTITY} ORDER BY id"
+    return [row[0] for row in index.database.execute(query)]
+
+
+def shown_referrers(index: Index, target: str, limit: int) -> tuple[list[tuple[str, str, str]], int]:
+    """The id, kind and field of the first refs to `target`, and how many there are."""
+    source, values = "FROM refs WHERE target = ? AND until >= ?", (target, today())
+    rows = index.database.execute(f"SELECT id, kind, field {source} ORDER BY bulk, id, field LIMIT {limit}", values)
+    first = rows.fetchall()
+    if len(first) < limit:
+        return first, len(first)
+    return first, index.database.execute(f"SELECT count(*) {source}", values).fetchone()[0]
+
+
+def referring_paths(index: Index, target: str, include_weak: bool) -> list[str]:
+    query = "SELECT DISTINCT path FROM refs WHERE target = ? AND (? OR NOT weak) ORDER BY bulk, id"
+    return [row[0] for row in index.database.execute(query, (target, include_weak))]
+
+
+def kinds(index: Index) -> dict[str, Any]:
+    """Each kind's description; None for a broken one."""
+    stored = decoded(index.database.execute("SELECT kinds FROM state").fetchone()[0])
+    return {name: value[1] if value else None for name, value in sorted(stored.items())}
+
+
+def file_problems(index: Index) -> list[dict[str, Any]]:
+    """What is wrong inside single files, the schema and the settings included."""
+    query = "SELECT problems FROM state UNION ALL SELECT problems FROM files WHERE problems IS NOT NULL"
+    return [problem for row in index.database.execute(query) for problem in decoded(row[0])]
+
+
+def duplicated_ids(index: Index) -> list[str]:
+    return [row[0] for row in index.database.execute("SELECT id FROM files GROUP BY id HAVING count(*) > 1")]
+
+
+def with_broken_refs(index: Index) -> list[str]:
+    """The path of each file with a ref to nothing, or to the wrong kind."""
+    query = """
+        WITH wanted AS (SELECT DISTINCT target, target_kind FROM refs WHERE NOT weak),
+        broken AS (
+            SELECT * FROM wanted w WHERE NOT coalesce((
+                SELECT coalesce(w.target_kind, kind) = kind FROM files WHERE id = w.target ORDER BY rank, path
+            ), 0)
+        )
+        SELECT DISTINCT path FROM broken b JOIN refs r ON r.target = b.target AND r.target_kind IS b.target_kind
+        WHERE NOT weak
+    """
+    return [row[0] for row in index.database.execute(query)]

@@ -1,0 +1,86 @@
+"""Turns entity files into the cache's rows."""
+
+import json
+import sqlite3
+from collections.abc import Container, Iterable
+from itertools import islice
+from typing import Any
+
+from gitmem import secret_scan
+from gitmem.index import stored
+from gitmem.model import limits, names
+from gitmem.model.entity import EntityFile, read_entity
+from gitmem.model.kinds import Schema
+from gitmem.model.secret_check import secrets_in
+from gitmem.store.objects import Entry, Objects
+
+_BATCH = 2000
+_TABLES = ("files", "names", "refs")
+_FOREVER, _NEVER = "9999", ""
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class EntityRows:
+    def __init__(
+        self, objects: Objects, database: sqlite3.Connection, schema: Schema, allowed_secrets: Container[str]
+    ) -> None:
+        self._objects, self._database = objects, database
+        self._schema, self._allowed = schema, allowed_secrets
+        self._rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in _TABLES}
+
+    def clear(self) -> None:
+        for table in _TABLES:
+            self._database.execute(f"DELETE FROM {table}")
+
+    def update(self, changes: Iterable[tuple[str, Entry | None]], is_fresh: bool) -> None:
+        remaining = iter(changes)
+        while batch := list(islice(remaining, _BATCH)):
+            present = {path: entry for path, entry in batch if entry}
+            contents = stored.contents_of(self._objects, list(present.values()))
+            for (path, entry), content in zip(present.items(), contents, strict=True):
+                self._add(read_entity(path, content, self._schema), entry)
+            for table, rows in self._rows.items():
+                if not is_fresh:
+                    self._database.executemany(f"DELETE FROM {table} WHERE path = ?", ((p,) for p, _ in batch))
+                if rows:
+                    marks = ",".join("?" * len(rows[0]))
+                    self._database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
+                    rows.clear()
+
+    def _add(self, file: EntityFile, entry: Entry) -> None:
+        secrets = list(secrets_in(file, self._allowed).values())
+        problems = _encode([vars(p) for p in file.problems(secrets)]) if secrets or file.flaws else None
+        if secrets:  # plain git brought them in; they go no further
+            file.text = secret_scan.mask(file.text, self._allowed)
+            file.data = file.data and secret_scan.mask_values(file.data, self._allowed)
+        kind = self._schema.kinds.get(file.kind)
+        fields = kind.with_defaults(file.fields) if kind else file.fields
+        summary, bulk, until = fields.get("summary"), bool(kind and kind.sharded), _shown_until(file)
+        self._rows["files"].append(
+            (
+                *(file.path, file.id, file.rank, file.kind, bulk, until, file.name),
+                summary if isinstance(summary, str) else "",
+                *entry,
+                problems,
+                None if file.data is None else _encode(fields),
+                file.text[: limits.MAX_FILE_BYTES],
+            )
+        )
+        is_registry = bool(kind and kind.is_registry)
+        for name in {file.id, file.name} if is_registry else {file.name} - {file.id}:
+            spelling = names.spelling(name) if is_registry else None
+            self._rows["names"].append((file.path, file.id, names.folded(name), spelling))
+        self._rows["names"] += ((file.path, file.id, names.folded(alias), None) for alias in file.aliases)
+        for ref in file.refs(self._schema):
+            source = (file.id, ref.field_name, file.path, file.kind, until)
+            self._rows["refs"].append((ref.target, bulk, *source, ref.field.weak, ref.field.target))
+
+
+def _shown_until(file: EntityFile) -> str:
+    if file.kind != "memory":
+        return _FOREVER
+    if file.fields.get("status") in ("superseded", "retracted"):
+        return _NEVER
+    expires = file.fields.get("expires")
+    is_date = isinstance(expires, str) and not any(flaw.place == ("expires",) for flaw in file.flaws)
+    return str(expires) if is_date else _FOREVER

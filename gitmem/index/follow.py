@@ -1,0 +1,57 @@
+"""Brings the cache from the commit that it holds to another, at the cost of what changed."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+from gitmem.index import entity_rows, history_rows, stored
+from gitmem.model import paths
+from gitmem.store.objects import Entry, MissingObjectError, Objects
+from gitmem.store.repository import MAIN, Repository
+
+
+def follow_main(repository: Repository, database: sqlite3.Connection, history: bool) -> None:
+    """History is slow to build, so it is kept only once someone has asked for it."""
+    database.execute("PRAGMA synchronous = NORMAL")
+    database.execute("BEGIN IMMEDIATE")
+    with database, closing(Objects(repository)) as objects:
+        # Read inside the transaction, so that a slow process cannot take the cache backwards.
+        main = repository.ref(MAIN)
+        head, has_history = database.execute("SELECT head, has_history FROM state").fetchone()
+        assert main
+        if head != main:
+            try:
+                old_tree = objects.commit(head).tree if head else None
+            except MissingObjectError:  # history was rewritten, and the old commit is gone
+                head = old_tree = None
+            follow_tree(objects, database, old_tree, objects.commit(main).tree)
+        if (history or has_history) and (head != main or not has_history):
+            history_rows.follow(repository, database, head if has_history else None, main)
+        database.execute("UPDATE state SET head = ?, has_history = ?", (main, history or has_history))
+
+
+def follow_tree(objects: Objects, database: sqlite3.Connection, old_tree: str | None, tree: str) -> None:
+    stored.require_memory(objects, tree)
+    settings = stored.load_settings(objects, objects.entry(tree, paths.SETTINGS))
+    schema = stored.load_schema(objects, stored.schema_entries(objects, tree))
+    kinds = {name: [kind.is_registry, kind.describe()] for name, kind in schema.kinds.items()}
+    kinds |= {name: [] for name in schema.broken}
+    allowed = sorted(settings.allowed_secrets)
+    old_kinds, old_allowed = map(json.loads, database.execute("SELECT kinds, allowed_secrets FROM state").fetchone())
+
+    rows = entity_rows.EntityRows(objects, database, schema, settings.allowed_secrets)
+    if old_tree is None:
+        rows.clear()
+    outdated: dict[str, Entry | None] = {}
+    if (kinds, allowed) != (old_kinds, old_allowed):
+        retyped = [name for name in kinds | old_kinds if kinds.get(name) != old_kinds.get(name)]
+        marks = ",".join("?" * len(retyped))
+        query = f"SELECT path, mode, blob FROM files WHERE problems IS NOT NULL OR ? OR kind IN ({marks})"
+        found = database.execute(query, (not set(old_allowed) <= set(allowed), *retyped))
+        outdated = {path: Entry(mode, blob) for path, mode, blob in found}
+    changed = ((path, new) for path, _, new in objects.diff(old_tree, tree) if paths.entity_id_at(path))
+    rows.update((outdated | dict(changed)).items() if outdated else changed, is_fresh=old_tree is None)
+
+    problems = [vars(problem) for problem in settings.problems + schema.problems]
+    values = [json.dumps(value) for value in (kinds, allowed, problems)]
+    database.execute("UPDATE state SET kinds = ?, allowed_secrets = ?, problems = ?", values)

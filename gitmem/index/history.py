@@ -1,0 +1,90 @@
+"""Questions about main's commits. The index must have been opened with its history."""
+
+from __future__ import annotations
+
+from gitmem.index.cache import Index
+from gitmem.index.entities import decoded
+
+TYPE_CHECKING = False  # spares the hot paths the import of typing
+if TYPE_CHECKING:
+    from typing import Any
+
+_COLUMNS = "c.id, time, agent, session, host, author, message"
+_NEWEST_FIRST = "ORDER BY stamp DESC, generation DESC, c.id DESC"
+# An entity's ids, each with the generation up to which it was this entity's.
+_IDENTITIES = """
+    WITH RECURSIVE identities (subject, last) AS (
+        SELECT :subject, 1 << 62
+        UNION SELECT old, generation FROM identities
+            JOIN renames ON new = subject JOIN commits USING (number) WHERE generation <= last
+    )
+"""
+_CHANGES = """
+    FROM identities CROSS JOIN changes USING (subject) CROSS JOIN commits c USING (number) WHERE generation <= last
+"""
+
+
+def commits(
+    index: Index,
+    subject: str | None = None,
+    session: str | None = None,
+    agent: str | None = None,
+    since: float | None = None,
+    commit: str | None = None,
+    limit: int = -1,
+) -> list[tuple[Any, ...]]:
+    """The id, time, agent, session, host, author, message and changed ids of commits, newest first."""
+    filters = {
+        f"number IN (SELECT number {_CHANGES})": subject,
+        "session = :session": session,
+        "agent = :agent COLLATE NOCASE": agent,
+        "time >= :since": since,
+        "id = :commit": commit,
+    }
+    where = " AND ".join(clause for clause, value in filters.items() if value is not None) or "1"
+    query = f"{_IDENTITIES} SELECT {_COLUMNS}, changed FROM commits c WHERE {where} {_NEWEST_FIRST} LIMIT :limit"
+    values = {"subject": subject, "session": session, "agent": agent, "since": since, "commit": commit}
+    return [(*row[:-1], decoded(row[-1])) for row in index.database.execute(query, {**values, "limit": limit})]
+
+
+def changes_of(index: Index, subject: str) -> list[tuple[Any, ...]]:
+    """Each change to an entity's files, under any of its ids, newest first.
+
+    A row is the commit's columns, then the path, each parent's blob, and the new blob.
+    """
+    query = f"{_IDENTITIES} SELECT DISTINCT {_COLUMNS}, path, old, new {_CHANGES} {_NEWEST_FIRST}"
+    return [(*row[:-2], decoded(row[-2]), row[-1]) for row in index.database.execute(query, {"subject": subject})]
+
+
+def has_subject(index: Index, subject: str) -> bool:
+    return bool(index.database.execute("SELECT 1 FROM changes WHERE subject = ?", (subject,)).fetchone())
+
+
+def renames(index: Index) -> list[tuple[str, str, int, str]]:
+    """Each rename's old name, new name, generation and commit, oldest first. A field is `kind/field`."""
+    query = "SELECT old, new, generation, id FROM renames JOIN commits USING (number) ORDER BY generation, id"
+    return index.database.execute(query).fetchall()
+
+
+def generation(index: Index, commit: str) -> int | None:
+    """How far a commit is from the first one; None if it is not on main."""
+    row = index.database.execute("SELECT generation FROM commits WHERE id = ?", (commit,)).fetchone()
+    return row[0] if row else None
+
+
+def sessions(index: Index) -> list[str]:
+    return [row[0] for row in index.database.execute("SELECT DISTINCT session FROM commits WHERE session NOT NULL")]
+
+
+def commit_at(index: Index, moment: float) -> str | None:
+    """The commit that main stood on at a moment."""
+    query = """
+        WITH RECURSIVE line (id, first_parent, time) AS (
+            SELECT id, first_parent, time FROM commits WHERE id = :main
+            UNION ALL SELECT c.id, c.first_parent, c.time FROM line l JOIN commits c ON c.id = l.first_parent
+            WHERE l.time > :moment
+        )
+        SELECT id FROM line WHERE time <= :moment
+    """
+    row = index.database.execute(query, {"main": index.commit, "moment": moment}).fetchone()
+    return row[0] if row else None

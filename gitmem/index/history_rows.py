@@ -1,0 +1,52 @@
+"""Turns main's commits into the cache's rows."""
+
+import json
+import sqlite3
+
+from gitmem import secret_scan
+from gitmem.model import paths, provenance
+from gitmem.store import commit_log
+from gitmem.store.commit_log import LoggedCommit
+from gitmem.store.repository import Repository
+
+
+def follow(repository: Repository, database: sqlite3.Connection, old: str | None, new: str) -> None:
+    if old is None:
+        for table in ("commits", "changes", "renames"):
+            database.execute(f"DELETE FROM {table}")
+    builds_on_old = old is None
+    for commit in commit_log.commits_between(repository, old, new):
+        builds_on_old = builds_on_old or old in commit.parents
+        _add(database, commit)
+    if not builds_on_old:  # plain git took main backwards or sideways
+        follow(repository, database, None, new)
+
+
+def _add(database: sqlite3.Connection, commit: LoggedCommit) -> None:
+    marks = ",".join("?" * len(commit.parents))
+    query = f"SELECT max(stamp), max(generation) FROM commits WHERE id IN ({marks})"
+    stamp, generation = database.execute(query, commit.parents).fetchone()
+    message, trailers = provenance.split(secret_scan.mask(commit.message))
+    subjects = [paths.subject_of(file.path) for file in commit.files]
+    inserted = database.execute(
+        "INSERT OR IGNORE INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            commit.id,
+            commit.parents[0] if commit.parents else None,
+            max(commit.time, stamp or 0),
+            (generation or 0) + 1,
+            commit.time,
+            *(trailers.get(name) for name in (provenance.AGENT, provenance.SESSION, provenance.HOST)),
+            commit.author,
+            message,
+            json.dumps(sorted(set(subjects))),
+        ),
+    )
+    if not inserted.rowcount:
+        return
+    number = inserted.lastrowid
+    rows = ((s, number, f.path, json.dumps(f.old), f.new) for s, f in zip(subjects, commit.files, strict=True))
+    database.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)", rows)
+    ids = trailers.get(provenance.RENAMED, "").split()
+    renames = ((new, old, number) for old, new in zip(ids[::2], ids[1::2], strict=False))
+    database.executemany("INSERT INTO renames VALUES (?, ?, ?)", renames)

@@ -1,0 +1,88 @@
+"""The cache's tables, and making and discarding its file."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+from gitmem.store import disk, file_lock
+
+_TABLES = """
+CREATE TABLE state (version, head, has_history, kinds, allowed_secrets, problems);
+
+-- One row for each entity file. Of several with one id, the lowest (rank, path) is the entity.
+-- `until` is the last day on which default reads show it; `bulk` sorts sharded kinds last.
+CREATE TABLE files (path UNIQUE, id, rank, kind, bulk, until, name, summary, mode, blob, problems, fields, text);
+CREATE INDEX files_by_id ON files (id, rank, path, kind);
+CREATE INDEX files_by_kind ON files (bulk, kind, id, until);
+CREATE INDEX files_with_problems ON files (path) WHERE problems IS NOT NULL;
+
+-- Names and aliases. `spelling` is set for the ids and names of registry kinds.
+CREATE TABLE names (path, id, folded, spelling);
+CREATE INDEX names_by_path ON names (path);
+CREATE INDEX names_by_folded ON names (folded);
+CREATE INDEX names_by_spelling ON names (spelling) WHERE spelling IS NOT NULL;
+
+CREATE TABLE refs (
+    target, bulk, id, field, path, kind, until, weak, target_kind, PRIMARY KEY (target, bulk, id, field, path)
+) WITHOUT ROWID;
+CREATE INDEX refs_by_path ON refs (path);
+
+-- (stamp, generation, id) orders commits by time, yet never a child before its parent.
+CREATE TABLE commits (
+    number INTEGER PRIMARY KEY, id UNIQUE, first_parent, stamp, generation, time,
+    agent, session, host, author, message, changed
+);
+CREATE INDEX commits_in_order ON commits (stamp, generation, id);
+CREATE INDEX commits_by_session ON commits (session);
+
+-- `subject` is an entity's id or another file's path. `old` is a JSON list with a blob for each parent.
+CREATE TABLE changes (subject, number, path, old, new, PRIMARY KEY (subject, number, path)) WITHOUT ROWID;
+CREATE TABLE renames (new, old, number);
+"""
+
+
+def create(path: str, version: str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, isolation_level=None)
+    try:
+        database.executescript(f"BEGIN; {_TABLES} COMMIT;")
+        database.execute("INSERT INTO state VALUES (?, NULL, 0, '{}', '[]', '[]')", (version,))
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database
+
+
+def create_file(path: str, version: str, patience: float) -> None:
+    """Made aside and renamed, since processes that race to switch a file to WAL fail."""
+    with _exclusive(path, patience):
+        if not os.path.exists(path):
+            aside = f"{path}.new"
+            _remove(aside)
+            _remove(path)
+            with closing(create(aside, version)) as database:
+                database.execute("PRAGMA journal_mode = WAL")
+            os.replace(aside, path)
+
+
+def discard(path: str, inode: int | None) -> None:
+    """Remove the cache, unless another process has replaced the file with that `inode` already."""
+    with suppress(OSError), _exclusive(path, 1):
+        if inode is None or os.stat(path).st_ino == inode:
+            _remove(path)
+
+
+@contextmanager
+def _exclusive(path: str, patience: float) -> Iterator[None]:
+    descriptor = file_lock.acquire(f"{path}.lock", patience)
+    if descriptor is None:
+        raise BlockingIOError("another process is replacing the cache")
+    try:
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _remove(path: str) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        disk.remove(path + suffix)
