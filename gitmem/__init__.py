@@ -1,0 +1,68 @@
+"""Typed, versioned memory for AI coding agents, kept in a git repository that you own.
+
+The names listed here are the public Python API; every submodule is private. They load on first
+use, because each call by an agent is a new process and pays for every import.
+"""
+
+from gitmem.version import __version__ as __version__
+
+TYPE_CHECKING = False  # spares the hot paths the import of typing
+if TYPE_CHECKING:
+    from gitmem.core.blame import BlameLine as BlameLine
+    from gitmem.core.changes import Change as Change
+    from gitmem.core.doctor import Finding as Finding
+    from gitmem.core.draft_diff import Diff as Diff
+    from gitmem.core.drafts import DraftSummary as DraftSummary
+    from gitmem.core.log import LogEntry as LogEntry
+    from gitmem.core.reading import Listed as Listed
+    from gitmem.core.reading import Shown as Shown
+    from gitmem.core.setup import Initialized as Initialized
+    from gitmem.core.status import Status as Status
+    from gitmem.core.three_way import Conflict as Conflict
+    from gitmem.core.write_path import WriteResult as WriteResult
+    from gitmem.errors import AmbiguousError as AmbiguousError
+    from gitmem.errors import BusyError as BusyError
+    from gitmem.errors import ConflictError as ConflictError
+    from gitmem.errors import GitmemError as GitmemError
+    from gitmem.errors import InvalidError as InvalidError
+    from gitmem.errors import NotFoundError as NotFoundError
+    from gitmem.errors import RemoteError as RemoteError
+    from gitmem.errors import StorageError as StorageError
+    from gitmem.errors import UsageError as UsageError
+    from gitmem.memory import Memory as Memory
+    from gitmem.memory import WriteOptions as WriteOptions
+    from gitmem.model.field_diff import FieldChange as FieldChange
+    from gitmem.problem import Problem as Problem
+
+_NAMES_BY_MODULE = {
+    "core.blame": "BlameLine",
+    "core.changes": "Change",
+    "core.doctor": "Finding",
+    "core.draft_diff": "Diff",
+    "core.drafts": "DraftSummary",
+    "core.log": "LogEntry",
+    "core.reading": "Listed Shown",
+    "core.setup": "Initialized",
+    "core.status": "Status",
+    "core.three_way": "Conflict",
+    "core.write_path": "WriteResult",
+    "errors": "AmbiguousError BusyError ConflictError GitmemError InvalidError NotFoundError RemoteError "
+    "StorageError UsageError",
+    "memory": "Memory WriteOptions",
+    "model.field_diff": "FieldChange",
+    "problem": "Problem",
+}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
+
+if not TYPE_CHECKING:  # type checkers go by the imports above, and so still catch a misspelt name
+    __all__ = list(_MODULE_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'gitmem' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"gitmem.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The rules: the one write path, reading, history and upkeep."""

@@ -1,0 +1,90 @@
+"""The difference between two snapshots, by entity and field, and its description in a commit."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gitmem import secret_scan
+from gitmem.core.snapshot import Snapshot
+from gitmem.model import paths
+from gitmem.model.document import Document
+from gitmem.model.field_diff import FieldChange, field_changes, summary_of
+from gitmem.model.kinds import UNTYPED
+from gitmem.model.text import counted, one_line
+from gitmem.model.typecheck import guessed
+from gitmem.model.values import Fields
+
+_DETAILS_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Change:
+    """What happens to one entity, or to another file (whose `id` is its path and `kind` None).
+
+    `action` is create, update or delete. An update without `fields` touches only comments or layout.
+    """
+
+    id: str
+    kind: str | None
+    action: str
+    fields: list[FieldChange]
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind}/{self.id}" if self.kind else self.id
+
+
+def subjects_of(changed_paths: Iterable[str]) -> list[str]:
+    return sorted({paths.subject_of(path) for path in changed_paths})
+
+
+def changes_between(before: Snapshot, after: Snapshot, changed_paths: Iterable[str]) -> list[Change]:
+    subjects = {paths.subject_of(path): path for path in changed_paths}
+    changes = []
+    for subject, path in sorted(subjects.items()):
+        if subject == path:
+            changes.append(change_of(after, subject, None, before.document(path), after.document(path)))
+        else:
+            old, new = before.entity(subject), after.entity(subject)
+            if entity := new or old:
+                changes.append(change_of(after, subject, entity.kind, old, new))
+    return changes
+
+
+def change_of(snapshot: Snapshot, subject: str, kind: str | None, old: Document | None, new: Document | None) -> Change:
+    action = "create" if old is None else "delete" if new is None else "update"
+
+    def values(document: Document | None) -> Fields:
+        data = (document.data if document else None) or {}
+        if kind is None:
+            return guessed(data) if paths.is_memory_file(subject) else {}
+        return data if action == "update" else {k: v for k, v in data.items() if k not in ("id", "kind")}
+
+    record = snapshot.schema.record_of(kind) if kind else UNTYPED
+    return Change(subject, kind, action, list(field_changes(record, values(old), values(new))))
+
+
+def masked(changes: list[Change], snapshot: Snapshot) -> list[Change]:
+    """`changes` fit to be shown: old versions may hold a secret that plain git committed."""
+    allowed = snapshot.settings.allowed_secrets
+
+    def clean(change: FieldChange) -> FieldChange:
+        return FieldChange(*secret_scan.mask_values([change.field, change.op, change.old, change.new], allowed))
+
+    return [Change(c.id, c.kind, c.action, [clean(field) for field in c.fields]) for c in changes]
+
+
+def describe(changes: list[Change]) -> tuple[str, list[str]]:
+    """A commit's subject, and a line for each change."""
+    lines = [
+        f"{change.label}: {(summary_of(change.fields) or 'tidy') if change.action == 'update' else change.action}"
+        for change in changes[:_DETAILS_LISTED]
+    ]
+    if len(changes) > _DETAILS_LISTED:
+        lines.append(f"and {len(changes) - _DETAILS_LISTED:,} more")
+    main_changes = [change for change in changes if change.id != paths.SETTINGS] or changes
+    if len(main_changes) == 1:
+        return one_line(lines[changes.index(main_changes[0])], 160), lines
+    actions = Counter(change.action for change in changes)
+    what = ("entity", "entities") if all(change.kind for change in changes) else ("file", "files")
+    return f"{counted(len(changes), *what)}: " + ", ".join(f"{a} {n:,}" for a, n in sorted(actions.items())), lines

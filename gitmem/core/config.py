@@ -1,0 +1,128 @@
+"""This host's settings, in config.toml. They are never synced."""
+
+from __future__ import annotations
+
+import os
+
+from gitmem.errors import InvalidError
+
+TYPE_CHECKING = False  # spares the hot paths the import of typing
+if TYPE_CHECKING:
+    from typing import Any
+
+FOLDERS = "folder"
+
+
+def _base_folder(variable: str, *fallback: str) -> str:
+    given = os.environ.get(variable, "")
+    return given if os.path.isabs(given) else os.path.join(os.path.expanduser("~"), *fallback)
+
+
+def config_path() -> str:
+    return os.path.join(_base_folder("XDG_CONFIG_HOME", ".config"), "gitmem", "config.toml")
+
+
+def default_repo() -> str:
+    return os.path.join(_base_folder("XDG_DATA_HOME", ".local", "share"), "gitmem", "memory")
+
+
+def short_host_name() -> str:
+    import platform
+
+    return platform.node().partition(".")[0].lower() or "localhost"
+
+
+# Each key: its type, its default (or a function that gives it), and what it is for.
+KEYS: dict[str, tuple[type, Any, str]] = {
+    "repo": (str, default_repo, "The memory repository."),
+    "host": (str, short_host_name, "This machine's name in commits."),
+    "lock.timeout": (float, 30, "Seconds for which a write waits for another writer."),
+}
+
+
+def default_of(key: str) -> Any:
+    default = KEYS[key][1]
+    return default() if callable(default) else default
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def current_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # it was deleted under us
+        return os.path.abspath(os.sep)
+
+
+class Config:
+    """The settings in force in one folder. `sources` says where each value that was set came from."""
+
+    def __init__(self, folder: str | None = None) -> None:
+        self.path = config_path()
+        self.values: dict[str, Any] = {}
+        self.sources: dict[str, str] = {}
+        table = _load(self.path)
+        folders = table.pop(FOLDERS, {})
+        if not isinstance(folders, dict) or not all(isinstance(value, dict) for value in folders.values()):
+            raise unreadable(self.path, f'{FOLDERS} must hold tables, such as [{FOLDERS}."/work/acme"]')
+        self._take(table, "config")
+        here = _comparable(folder or current_folder()) if folders else ""
+        for name in sorted(folders, key=lambda name: len(_comparable(name))):
+            if here.startswith(_comparable(name)):
+                self._take(folders[name], f"folder {name}")
+
+    def get(self, key: str) -> Any:
+        if key not in self.values:
+            return default_of(key)
+        value, expected = self.values[key], KEYS[key][0]
+        if not (type(value) is expected or (expected is float and type(value) is int and value >= 0)):
+            raise InvalidError(f"{key} in {self.path} has a value of the wrong type", f"gitmem config set {key} VALUE")
+        return value
+
+    def repo(self, chosen: str | os.PathLike[str] | None = None) -> str:
+        if given := chosen or os.environ.get("GITMEM_REPO"):
+            return absolute(given)
+        # A relative path in the file must not change its meaning with the current folder.
+        return absolute(os.path.join(os.path.dirname(self.path), os.path.expanduser(self.get("repo"))))
+
+    def _take(self, table: dict[str, Any], source: str, prefix: str = "") -> None:
+        for name, value in table.items():
+            key = prefix + name.lower()
+            if isinstance(value, dict):
+                self._take(value, source, f"{key}.")
+            else:
+                self.values[key], self.sources[key] = value, source
+
+
+def read_config_text(path: str) -> str:
+    from gitmem.model.text import UnreadableError, decode
+
+    try:
+        with open(path, "rb") as file:
+            return decode(file.read())
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except UnreadableError as error:
+        raise unreadable(path, str(error)) from None
+
+
+def unreadable(path: str, reason: str) -> InvalidError:
+    return InvalidError(f"cannot read the settings in {path}: {reason}", f"mend or delete {path}")
+
+
+def _load(path: str) -> dict[str, Any]:
+    text = read_config_text(path)
+    if not text:
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise unreadable(path, str(error)) from None
+
+
+def _comparable(folder: str) -> str:
+    return os.path.join(os.path.normcase(os.path.realpath(os.path.expanduser(folder))), "")

@@ -1,0 +1,133 @@
+"""What one operation works with: the repository, the settings, and who is asking."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from gitmem.core.config import Config
+from gitmem.errors import GitmemError, NotFoundError, StorageError
+from gitmem.index import cache
+from gitmem.store.repository import LOCK, Repository
+
+if TYPE_CHECKING:
+    from gitmem.core.snapshot import Snapshot
+    from gitmem.model.provenance import Author
+    from gitmem.store.objects import Objects
+
+Answer = TypeVar("Answer")
+# Told a step's name, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+# While it exists, main may yet be taken back by `git rebase --abort`; see rescue.py.
+REBASE_GUARD = "refs/gitmem/merged-during-rebase"
+_WRITER_PATIENCE = 5
+
+
+class Context:
+    def __init__(
+        self,
+        repository: Repository,
+        config: Config,
+        caller: tuple[str | None, str | None, str | None] = (None, None, None),
+        progress: Progress | None = None,
+    ) -> None:
+        self.repository, self.config = repository, config
+        self._caller, self._progress = caller, progress
+
+    @cached_property
+    def objects(self) -> Objects:
+        from gitmem.store.objects import Objects
+
+        return Objects(self.repository)
+
+    @cached_property
+    def author(self) -> Author:
+        from gitmem.core.authorship import current_author
+
+        return current_author(self.config, *self._caller)
+
+    @cached_property
+    def identities(self) -> tuple[str, str]:
+        """Git's author and committer lines for commits made now."""
+        from gitmem.store import git
+
+        return git.identities(self.repository, self.author.host)
+
+    @property
+    def patience(self) -> float:
+        return float(self.config.get("lock.timeout"))
+
+    def consult(self, question: Callable[[cache.Index], Answer], history: bool = False) -> Answer:
+        return cache.consult(self.repository, question, history)
+
+    def on_main(self, work: Callable[[Snapshot], Answer], history: bool = False, writing: bool = False) -> Answer:
+        from gitmem.core.snapshot import Snapshot
+
+        patience = _WRITER_PATIENCE if writing else cache.READER_PATIENCE
+        return cache.consult(self.repository, lambda index: work(Snapshot(self.objects, index)), history, patience)
+
+    def write_lock(self, purpose: str, patience: float | None = None) -> AbstractContextManager[None]:
+        from gitmem.store.write_lock import write_lock
+
+        holder = f"{self.author.agent}: {purpose}"
+        return write_lock(self.objects, holder, self.patience if patience is None else patience)
+
+    def tracked(self, step: str, items: list[Answer]) -> Iterator[Answer]:
+        """`items`, reporting progress on the way."""
+        for done, item in enumerate(items, 1):
+            yield item
+            if self._progress and len(items) >= 500 and (done % 100 == 0 or done == len(items)):
+                self._progress(step, done, len(items))
+
+    def recover(self) -> None:
+        """Clear up after a crash, if that is possible right now. A reader goes on either way."""
+        with suppress(OSError, GitmemError):
+            if self.repository.has_writer():
+                from gitmem.store import file_lock
+
+                if file_lock.is_free(self.repository.local(LOCK)):
+                    with self.write_lock("recovering from a crash", patience=0):
+                        pass
+            if self.repository.ref(REBASE_GUARD):
+                from gitmem.core.rescue import after_rebase
+
+                after_rebase(self)
+
+    def close(self) -> None:
+        if "objects" in vars(self):
+            self.objects.close()
+
+
+def find_repository(path: str) -> Repository:
+    repository = Repository.at(path)
+    if repository is None:
+        import shlex
+
+        is_default = path == Config().repo()
+        hint = "gitmem init" if is_default else f"gitmem init {shlex.quote(path)}"
+        raise NotFoundError(f"there is no memory at {path}", hint)
+    return repository
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    """Turns the operating system's refusals into errors that say what to do."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        place = f" ({os.fsdecode(error.filename)})" if isinstance(error.filename, str | bytes) else ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            hint = "free some disk space, then run the command again"
+        elif error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            hint = "give this process, or its sandbox, access to that folder, then run the command again"
+        else:
+            hint = "gitmem doctor"
+        raise StorageError(f"{reason}{place}; nothing was changed", hint) from error

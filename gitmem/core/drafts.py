@@ -1,0 +1,161 @@
+"""Drafts: their names, their commits, and discarding them."""
+
+import os
+import time
+from dataclasses import dataclass, field
+
+from gitmem import secret_scan
+from gitmem.core.changes import subjects_of
+from gitmem.core.context import Context
+from gitmem.errors import AmbiguousError, ConflictError, InvalidError, NotFoundError
+from gitmem.model import names, provenance
+from gitmem.store import git, refs
+from gitmem.store.objects import Commit
+
+DRAFTS = "refs/heads/draft/"
+DISCARDED = "refs/gitmem/discarded/"
+KEPT_DAYS = 30
+
+
+@dataclass
+class Draft:
+    """`commits` lead from `base`, a commit of main, to the tip. `stored` is what its branch points at."""
+
+    name: str
+    base: str
+    commits: list[Commit] = field(default_factory=list)
+    stored: str | None = None
+
+    @property
+    def ref(self) -> str:
+        return DRAFTS + self.name
+
+    @property
+    def tip(self) -> str:
+        return self.commits[-1].id if self.commits else self.base
+
+    def trailers(self, position: int = 0) -> dict[str, str]:
+        return provenance.split(self.commits[position].message)[1] if self.commits else {}
+
+
+@dataclass(frozen=True)
+class DraftSummary:
+    """A draft's tip, the ids that it changes, and who started it."""
+
+    draft: str
+    commit: str
+    changed: list[str]
+    agent: str | None
+    session: str | None
+    message: str
+
+
+def checked_name(name: str) -> str:
+    name = name.removeprefix("draft/")
+    fault = names.id_fault(name) or ("cannot be a git branch" if ".." in name or name.endswith(".lock") else None)
+    if fault or secret_scan.find(name):
+        hint = f"use --draft {'my-draft' if not fault else names.slug(name) or 'my-draft'}"
+        raise InvalidError(f"the draft name {name!r} {fault or 'looks like a secret'}", hint)
+    return name
+
+
+def fresh_name(topic: str) -> str:
+    return f"{names.slug(secret_scan.mask(topic))[:30].rstrip('-') or 'draft'}-{os.urandom(3).hex()}"
+
+
+def load(context: Context, name: str, tip: str, main: str) -> Draft:
+    commit = context.objects.commit(tip)
+    if commit.parents == [main]:
+        return Draft(name, main, [commit], tip)
+    bases = git.merge_bases(context.repository, main, tip)
+    if not bases:
+        raise ConflictError(f"the draft {name!r} shares no history with main", f"gitmem discard {name}")
+    commits = []
+    while commit.id not in bases:
+        if len(commit.parents) != 1:  # someone merged into it with plain git: take it as one step
+            return Draft(name, bases[0], [context.objects.commit(tip)], tip)
+        commits.append(commit)
+        commit = context.objects.commit(commit.parents[0])
+    return Draft(name, commit.id, commits[::-1], tip)
+
+
+def choose(context: Context, name: str | None, main: str) -> Draft:
+    """The named draft, or without a name the only one of the caller's session."""
+    tips = context.repository.refs(DRAFTS)
+    if name is not None:
+        name = _existing(name, list(tips), "draft")
+        return load(context, name, tips[name], main)
+    every = [load(context, *item, main) for item in sorted(tips.items())]
+    own = [draft for draft in every if draft.trailers().get(provenance.SESSION) == context.author.session]
+    if len(own) == 1:
+        return own[0]
+    choices = [draft.name for draft in own or every]
+    if not choices:
+        raise NotFoundError("there are no drafts", "gitmem propose --help", candidates=[])
+    error, lead = (AmbiguousError, "has several drafts") if own else (NotFoundError, "has no draft; others have")
+    raise error(
+        f"this session {lead}: {', '.join(choices)}", f"name one, as in: gitmem diff {choices[0]}", candidates=choices
+    )
+
+
+def summaries(context: Context, main: str, discarded: bool = False) -> list[DraftSummary]:
+    tips = {n: tip for n, (_, tip) in _discarded(context).items()} if discarded else context.repository.refs(DRAFTS)
+    return [summary(context, name, tip, main) for name, tip in sorted(tips.items())]
+
+
+def summary(context: Context, name: str, tip: str, main: str) -> DraftSummary:
+    try:
+        draft = load(context, name, tip, main)
+    except ConflictError:  # it must still be listed, and possible to discard
+        draft = Draft(name, tip)
+    changed = subjects_of(context.objects.changes(draft.base, draft.tip))
+    agent, session = (draft.trailers().get(key) for key in (provenance.AGENT, provenance.SESSION))
+    subject = context.objects.commit(tip).message.partition("\n")[0]
+    return DraftSummary(name, tip, changed, agent, session, secret_scan.mask(subject))
+
+
+def discard(context: Context, name: str, main: str) -> DraftSummary:
+    repository = context.repository
+    with context.write_lock(f"discarding the draft {name}"):
+        tips = repository.refs(DRAFTS)
+        name = _existing(name, list(tips), "draft")
+        kept_as = f"{DISCARDED}{time.time_ns()}-{name}"
+        refs.update(repository, kept_as, None, tips[name], context.patience)
+        refs.delete(repository, DRAFTS + name, tips[name], context.patience)
+        forget_old_discards(context)
+    return summary(context, name, tips[name], main)
+
+
+def undiscard(context: Context, name: str, main: str) -> DraftSummary:
+    repository = context.repository
+    with context.write_lock(f"recovering the draft {name}"):
+        discarded = _discarded(context)
+        name = _existing(name, list(discarded), "discarded draft")
+        kept_as, tip = discarded[name]
+        new_name = fresh_name(name) if repository.ref(DRAFTS + name) else name
+        refs.update(repository, DRAFTS + new_name, None, tip, context.patience)
+        refs.delete(repository, DISCARDED + kept_as, tip, context.patience)
+    return summary(context, new_name, tip, main)
+
+
+def forget_old_discards(context: Context) -> None:
+    """The caller holds the write lock."""
+    for kept_as, tip in context.repository.refs(DISCARDED).items():
+        stamp = kept_as.partition("-")[0]
+        if stamp.isdigit() and time.time_ns() - int(stamp) > KEPT_DAYS * 86400 * 10**9:
+            refs.delete(context.repository, DISCARDED + kept_as, tip, context.patience)
+
+
+def _discarded(context: Context) -> dict[str, tuple[str, str]]:
+    """By draft name, the latest discard's own ref name and commit."""
+    kept = sorted(context.repository.refs(DISCARDED).items())
+    return {kept_as.partition("-")[2]: (kept_as, tip) for kept_as, tip in kept}
+
+
+def _existing(name: str, known: list[str], what: str) -> str:
+    for candidate in (name, name.removeprefix("draft/"), name.lower()):
+        if candidate in known:
+            return candidate
+    near = names.nearest(name, known)
+    hint = "gitmem drafts" + (" --discarded" if what != "draft" else "")
+    raise NotFoundError(f"there is no {what} {name!r}{names.did_you_mean(near)}", hint, candidates=near)

@@ -1,0 +1,58 @@
+"""From what someone typed to an entity's id, or to an error that helps."""
+
+from collections.abc import Callable, Iterable
+
+from gitmem.errors import AmbiguousError, NotFoundError
+from gitmem.index import entities
+from gitmem.index.cache import Index
+from gitmem.model import names
+from gitmem.model.text import printable
+
+
+class UnknownEntityError(NotFoundError):
+    """No entity has the id, name or alias in `details["name"]`."""
+
+
+def key_of(name: str) -> str:
+    return names.folded(printable(name))
+
+
+def find_on_main(index: Index, name: str) -> str | None:
+    """An id always wins over another entity's name or alias."""
+    key = key_of(name)
+    if entities.files_of(index, key):
+        return key
+    kind, slash, entity_id = key.partition("/")  # as commit subjects spell it
+    if slash and any(file[1] == kind for file in entities.files_of(index, entity_id)):
+        return entity_id
+    return single(name, sorted({entity_id for _, entity_id in entities.named(index, key)}))
+
+
+def single(name: str, ids: list[str]) -> str | None:
+    if len(ids) > 1:
+        message = f"{name!r} is a name of several entities: {', '.join(ids)}"
+        raise AmbiguousError(message, f"use an id, as in: gitmem show {ids[0]}", candidates=ids)
+    return ids[0] if ids else None
+
+
+def suggestions(
+    index: Index, name: str, more_ids: Iterable[str] = (), exists: Callable[[str], bool] = bool
+) -> list[str]:
+    pool = entities.names_near(index, key_of(name)[:200]) | {entity_id: entity_id for entity_id in more_ids}
+    return [near for near in dict.fromkeys(pool[close] for close in names.nearest(name, pool)) if exists(near)]
+
+
+def miss(
+    index: Index, name: str, more_ids: Iterable[str] = (), exists: Callable[[str], bool] = bool
+) -> UnknownEntityError:
+    from gitmem.secret_scan import mask
+
+    near = suggestions(index, name, more_ids, exists)
+    hint = f"gitmem show {near[0]}" if near else "gitmem list"
+    message = f"there is no entity {name!r}{names.did_you_mean(near)}"
+    return UnknownEntityError(message, hint, name=mask(name), candidates=near)
+
+
+def storable(text: str | None) -> str | None:
+    """A filter's value as the cache can take it: arguments may hold bytes that are not text."""
+    return text and printable(text)

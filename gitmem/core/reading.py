@@ -1,0 +1,129 @@
+"""`show` and `list` on main. Agents call these most, so they are answered from the cache alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gitmem.core import lookup
+from gitmem.core.context import Answer, Context
+from gitmem.errors import UsageError
+from gitmem.index import entities
+from gitmem.index.cache import Index
+from gitmem.store import work_files
+from gitmem.store.repository import MAIN
+
+REFERRERS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Shown:
+    """An entity's fields, defaults filled in, as of `commit`. Pass that as `base` to write safely.
+
+    `referred_by` has the id, kind and field of the first refs to it, of `referrer_count` in all.
+    """
+
+    entity: dict[str, Any]
+    path: str
+    commit: str
+    referred_by: list[dict[str, str]]
+    referrer_count: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A row of `list`. `current` is False for a superseded, retracted or expired memory."""
+
+    id: str
+    kind: str
+    name: str
+    summary: str
+    current: bool
+
+
+def show(context: Context, wanted: Sequence[str]) -> list[Shown]:
+    return _explaining_misses(context, lambda index: [_shown(context, index, name) for name in wanted])
+
+
+def yaml_texts(context: Context, wanted: Sequence[str]) -> list[str]:
+    from gitmem.model.own_comments import with_base
+
+    def texts(index: Index) -> list[str]:
+        return [with_base(_stored(index, name)[1][3], index.commit) for name in wanted]
+
+    return _explaining_misses(context, texts)
+
+
+def listing(context: Context, kind: str | None, include_closed: bool, limit: int, offset: int) -> list[Listed]:
+    if limit < 0 or offset < 0:
+        raise UsageError("limit and offset cannot be negative", "gitmem list --help")
+    kind = kind and lookup.key_of(kind)
+
+    def rows(index: Index) -> list[Listed]:
+        found = entities.page(index, kind, include_closed, min(limit, 1 << 62) or -1, min(offset, 1 << 62))
+        if kind and not found and kind not in (known := entities.kinds(index)):
+            from gitmem.model.kinds import unknown_kind
+
+            raise unknown_kind(kind, list(known))
+        today = entities.today()
+        return [Listed(*row[:4], row[4] >= today) for row in found]
+
+    return context.consult(rows)
+
+
+def with_identity(fields: dict[str, Any], entity_id: str, kind: str) -> dict[str, Any]:
+    return {"id": entity_id, "kind": kind, "name": entity_id, **fields} | {"id": entity_id}
+
+
+def _explaining_misses(context: Context, question: Callable[[Index], Answer]) -> Answer:
+    try:
+        return context.consult(question)
+    except lookup.UnknownEntityError as miss:
+        from gitmem.core.past import explained
+
+        raise explained(context, miss) from None
+
+
+def _stored(index: Index, name: str) -> tuple[str, tuple[str, str, str, str, Any, Any]]:
+    entity_id = lookup.find_on_main(index, name)
+    stored = entities.stored_file(index, entity_id) if entity_id else None
+    if not (entity_id and stored):
+        raise lookup.miss(index, name)
+    return entity_id, stored
+
+
+def _shown(context: Context, index: Index, name: str) -> Shown:
+    entity_id, (path, kind, blob, text, fields, problems) = _stored(index, name)
+    warnings = []
+    if problems:
+        from gitmem.problem import Problem
+
+        found = [Problem(**problem) for problem in problems]
+        if fields is None:
+            from gitmem.core.proposals import unreadable
+
+            raise unreadable(entity_id, path, found)
+        warnings = [f"invalid: {problem}" for problem in found]
+    warnings += (f"invalid: {twin[0]} has the same id" for twin in entities.files_of(index, entity_id)[1:])
+    if _is_hand_edited(context, index, path, blob, text):
+        warnings.append(f"{path} has uncommitted hand edits, not shown; adopt them: gitmem propose --worktree --merge")
+    referrers, count = entities.shown_referrers(index, entity_id, REFERRERS_SHOWN)
+    referred_by = [dict(zip(("id", "kind", "field"), row, strict=True)) for row in referrers]
+    return Shown(with_identity(fields, entity_id, kind), path, index.commit, referred_by, count, warnings)
+
+
+def _is_hand_edited(context: Context, index: Index, path: str, blob: str, text: str) -> bool:
+    repository = context.repository
+    tree = repository.checkout_of(MAIN)
+    if not (tree and tree.root):
+        return False
+    try:
+        found = work_files.read(tree.root, path)
+        if (found and found[1] == text.encode()) or blob in work_files.blob_ids(tree.root, path):
+            return False
+    except OSError:
+        return False
+    # A writer passing by makes the file differ too.
+    return not repository.has_writer() and repository.ref(MAIN) == index.commit

@@ -1,0 +1,166 @@
+"""The memory as it is at any commit, or would be after some changes.
+
+A snapshot is the cache of main plus an overlay of the files that differ, so its cost follows the
+size of the difference and not of the memory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from gitmem.core import lookup
+from gitmem.index import entities, stored
+from gitmem.index.cache import Index
+from gitmem.model import names, paths
+from gitmem.model.document import Content, Document, read_document
+from gitmem.model.entity import EntityFile, read_entity
+from gitmem.model.kinds import Schema
+from gitmem.model.settings import Settings
+from gitmem.store.objects import Changes, Entry, Objects
+
+
+class Snapshot:
+    def __init__(self, objects: Objects, index: Index) -> None:
+        self.objects, self.index = objects, index
+        self.main_tree = objects.commit(index.commit).tree
+        self.overlay: Changes = {}
+        self._overlay_paths: dict[str, tuple[str, ...]] = {}
+        self._schema: Schema | None = None
+        self._parsed: dict[tuple[str, Entry], tuple[Schema, EntityFile]] = {}
+        # Near matches that were worked out for a dangling ref's id and wanted kind.
+        self.suggested: dict[tuple[str, str | None], list[str]] = {}
+
+    def at(self, commit: str) -> Snapshot:
+        snapshot = Snapshot(self.objects, self.index)
+        snapshot._parsed = self._parsed
+        snapshot.apply(self.objects.changes(self.index.commit, commit))
+        return snapshot
+
+    def changed(self, changes: Mapping[str, Entry | None]) -> Snapshot:
+        snapshot = Snapshot(self.objects, self.index)
+        snapshot.start_from(self)
+        snapshot.apply(changes)
+        return snapshot
+
+    def start_from(self, other: Snapshot) -> None:
+        self.overlay, self._overlay_paths = dict(other.overlay), dict(other._overlay_paths)
+        self._schema, self._parsed = other._schema, other._parsed
+
+    def apply(self, changes: Mapping[str, Entry | None]) -> None:
+        for path, entry in changes.items():
+            if entity_id := paths.entity_id_at(path):
+                if path not in self.overlay:
+                    self._overlay_paths[entity_id] = (*self._overlay_paths.get(entity_id, ()), path)
+            elif paths.schema_name_at(path):
+                self._schema = None
+            self.overlay[path] = entry
+
+    @property
+    def schema(self) -> Schema:
+        if self._schema is None:
+            self._schema = stored.load_schema(self.objects, self.schema_entries())
+        return self._schema
+
+    def schema_entries(self) -> dict[str, Entry]:
+        changed = {path: entry for path, entry in self.overlay.items() if paths.schema_name_at(path)}
+        entries = {**stored.schema_entries(self.objects, self.main_tree), **changed}
+        return {path: entry for path, entry in entries.items() if entry}
+
+    def schema_path(self, name: str) -> str | None:
+        """Where a kind or field set is defined."""
+        return min((path for path in self.schema_entries() if paths.schema_name_at(path) == name), default=None)
+
+    @property
+    def settings(self) -> Settings:
+        return stored.load_settings(self.objects, self.entry(paths.SETTINGS))
+
+    def entry(self, path: str) -> Entry | None:
+        if path in self.overlay:
+            return self.overlay[path]
+        if entity_id := paths.entity_id_at(path):
+            return self.entries_of(entity_id).get(path)
+        entry = self.objects.entry(self.main_tree, path)
+        return None if entry and entry.is_tree else entry
+
+    def content(self, entry: Entry) -> Content:
+        return stored.content_of(self.objects, entry)
+
+    def document(self, path: str) -> Document | None:
+        entry = self.entry(path)
+        return read_document(path, self.content(entry)) if entry else None
+
+    def parsed(self, path: str, entry: Entry, content: Content | None = None) -> EntityFile:
+        """Any version of an entity file, read by this snapshot's schema."""
+        known = self._parsed.get((path, entry))
+        if known is None or known[0] is not self.schema:
+            file = read_entity(path, self.content(entry) if content is None else content, self.schema)
+            known = self._parsed[path, entry] = (self.schema, file)
+        return known[1]
+
+    def file(self, path: str) -> EntityFile | None:
+        entry = self.entry(path)
+        return self.parsed(path, entry) if entry else None
+
+    def entries_of(self, entity_id: str) -> dict[str, Entry]:
+        """The files that have this id. More than one is a fault that only plain git can cause."""
+        found: Changes = {row[0]: Entry(*row[2:]) for row in entities.files_of(self.index, entity_id)}
+        found |= {path: self.overlay[path] for path in self._overlay_paths.get(entity_id, ())}
+        return {path: entry for path, entry in found.items() if entry}
+
+    def best_of(self, entries: Mapping[str, Entry]) -> EntityFile | None:
+        files = (self.parsed(path, entry) for path, entry in entries.items())
+        return min(files, key=lambda file: (file.rank, file.path), default=None)
+
+    def entity(self, entity_id: str) -> EntityFile | None:
+        return self.best_of(self.entries_of(entity_id))
+
+    def kind_of(self, entity_id: str) -> str | None:
+        if entity_id in self._overlay_paths:
+            entity = self.entity(entity_id)
+            return entity.kind if entity else None
+        files = entities.files_of(self.index, entity_id)
+        return files[0][1] if files else None
+
+    def overlaid_files(self) -> Iterator[EntityFile]:
+        for path, entry in list(self.overlay.items()):
+            if entry and paths.entity_id_at(path):
+                yield self.parsed(path, entry)
+
+    def files_of_kind(self, kind: str) -> list[EntityFile]:
+        rows = entities.paths_of_kind(self.index, kind)
+        entries = {path: Entry(mode, blob) for path, mode, blob in rows if path not in self.overlay}
+        contents = stored.contents_of(self.objects, list(entries.values()))
+        files = [self.parsed(*item, content) for item, content in zip(entries.items(), contents, strict=True)]
+        return files + [file for file in self.overlaid_files() if file.kind == kind]
+
+    def referring_paths(self, targets: set[str], include_weak: bool = False) -> dict[str, list[str]]:
+        """For each of `targets`, the files that refer to it."""
+        found = {
+            target: [p for p in entities.referring_paths(self.index, target, include_weak) if p not in self.overlay]
+            for target in sorted(targets)
+        }
+        for file in self.overlaid_files() if targets else ():
+            refs = {ref.target for ref in file.refs(self.schema) if include_weak or not ref.field.weak}
+            for target in refs & targets:
+                found[target].append(file.path)
+        return found
+
+    def ids_named(self, folded_name: str) -> list[str]:
+        """The entity with this id, or else those with this name or alias."""
+        if self.entries_of(folded_name):
+            return [folded_name]
+        ids = {entity_id for path, entity_id in entities.named(self.index, folded_name) if path not in self.overlay}
+        for file in self.overlaid_files():
+            if folded_name in map(names.folded, (file.name, *file.aliases)):
+                ids.add(file.id)
+        return sorted(ids)
+
+    def find(self, name: str) -> EntityFile:
+        """The entity with this id, name or alias; or, by its path, one particular file."""
+        if paths.entity_id_at(name) and (file := self.file(name)):
+            return file
+        entity_id = lookup.single(name, self.ids_named(lookup.key_of(name)))
+        entity = self.entity(entity_id) if entity_id else None
+        if entity is None:
+            raise lookup.miss(self.index, name, self._overlay_paths, lambda near: bool(self.entries_of(near)))
+        return entity

@@ -1,0 +1,104 @@
+"""Merges two snapshots' versions of one entity or file into a workspace."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gitmem import secret_scan
+from gitmem.core.snapshot import Snapshot
+from gitmem.core.workspace import Workspace
+from gitmem.model import file_merge, paths
+from gitmem.model.document import Document, read_document
+from gitmem.model.entity import read_entity
+from gitmem.model.field_merge import Clash, FieldMerge
+from gitmem.model.typecheck import guessed
+from gitmem.store.objects import Entry
+
+Files = dict[str, Entry]
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Two rival values and the one they started from; None is "absent".
+
+    `field` is None when one side deleted the entity. `main_author` describes the commit that wrote `main`.
+    """
+
+    entity: str
+    field: str | None
+    base: Any
+    main: Any
+    draft: Any
+    main_author: dict[str, Any] | None = None
+
+
+def conflicts_from(subject: str, clashes: list[Clash]) -> list[Conflict]:
+    return [
+        Conflict(subject, clash.field or None, *secret_scan.mask_values(guessed(list(clash[1:])))) for clash in clashes
+    ]
+
+
+def in_merge_order(changed_paths: list[str]) -> list[str]:
+    """One path for each entity or file. Schemas go first, since they decide how entities merge."""
+    by_subject = {paths.subject_of(path): path for path in changed_paths}
+    return sorted(by_subject.values(), key=lambda path: (bool(paths.entity_id_at(path)), path))
+
+
+def files_for(snapshot: Snapshot, path: str) -> Files:
+    """All the files of the entity at `path`, or just that file if it is no entity."""
+    if entity_id := paths.entity_id_at(path):
+        return snapshot.entries_of(entity_id)
+    entry = snapshot.entry(path)
+    return {path: entry} if entry else {}
+
+
+def merge_into(into: Workspace, path: str, sides: Sequence[Files], merge: FieldMerge) -> list[Conflict]:
+    """Replace what `into` has for the entity or file at `path` with the merge of base, ours and theirs."""
+    base, ours, theirs = sides
+    if theirs in (base, ours):
+        _take(into, path, ours)
+    elif ours == base:
+        _take(into, path, theirs)
+    else:
+        _merge_both_changed(into, path, merge, (base, ours, theirs))
+    return conflicts_from(paths.subject_of(path), merge.clashes)
+
+
+def _merge_both_changed(into: Workspace, path: str, merge: FieldMerge, sides: tuple[Files, Files, Files]) -> None:
+    entity_id = paths.entity_id_at(path)
+    if entity_id:
+        base, ours, theirs = (into.best_of(side) for side in sides)
+        if ours and theirs and ours.data is not None and theirs.data is not None:
+            text = file_merge.merge_entities(merge, into.schema, base, ours, theirs)
+            _take(into, path, sides[1])
+            if text != ours.text:
+                into.put_text(entity_id, read_entity(ours.path, text, into.schema).kind, text, ours)
+            return
+        _choose_whole(into, path, merge, sides, [base, ours, theirs])
+        return
+    documents = [read_document(path, into.content(side[path])) if side else None for side in sides]
+    old, mine, other = documents
+    if mine and other and paths.is_memory_file(path) and mine.data is not None and other.data is not None:
+        into.put_file(path, file_merge.merge_documents(merge, old, mine, other))
+    elif mine and other and mine.text and other.text and "\0" not in mine.text + other.text:
+        into.put_file(path, file_merge.merge_texts(merge, old.text if old else "", mine.text, other.text))
+    else:
+        _choose_whole(into, path, merge, sides, documents)
+
+
+def _choose_whole(
+    into: Workspace, path: str, merge: FieldMerge, sides: tuple[Files, Files, Files], files: list[Document | None]
+) -> None:
+    """One side deleted the file, or left it unreadable."""
+    base, ours, theirs = (None if file is None else file.data or file.text or "(unreadable)" for file in files)
+    texts = [file.text if file else None for file in files]
+    if texts[0] and texts[0] in texts[1:]:  # that side only moved the file
+        keeps_ours = texts[2] == texts[0]
+    else:
+        keeps_ours = merge.decide(Clash("", base, ours, theirs))
+    _take(into, path, sides[1] if keeps_ours else sides[2])
+
+
+def _take(into: Workspace, path: str, files: Files) -> None:
+    for each in {**files_for(into, path), **files}:
+        into.put_entry(each, files.get(each))
