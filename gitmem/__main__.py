@@ -1,0 +1,18 @@
+"""The `gitmem` program."""
+
+import gc
+import sys
+
+
+def main() -> None:
+    # A command lives for milliseconds, of which hunting for reference cycles would take a tenth.
+    gc.set_threshold(200_000)
+    from gitmem.cli.main import run
+
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

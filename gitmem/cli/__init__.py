@@ -1,0 +1,1 @@
+"""The command line: it parses, calls `Memory`, and renders. No rules live here."""

@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+
+import click
+
+from gitmem.cli import options
+from gitmem.cli.terminal import Line, Terminal
+from gitmem.model.text import one_line
+
+_COLOURS = {"ok": "green", "fixed": "green", "warning": "yellow", "error": "red"}
+
+
+@options.command("doctor")
+@click.option("--fix", is_flag=True, help="Apply the repairs that cannot lose anything.")
+def command(terminal: Terminal, fix: bool) -> None:
+    """Check the memory and its environment, and name each fix.
+
+    It exits 1 if an error remains. Warnings do not change the exit code.
+
+    \b
+    Example:
+      gitmem doctor --fix
+    """
+    findings = terminal.memory.doctor(fix=fix)
+    is_healthy = all(finding.status != "error" for finding in findings)
+
+    def lines() -> Iterator[Line]:
+        for finding in findings:
+            yield [(f"{finding.status:8}", _COLOURS[finding.status]), f"{finding.check}: {one_line(finding.message)}"]
+            if finding.fix:
+                yield f"        fix: {one_line(finding.fix)}"
+
+    terminal.report({"ok": is_healthy, "findings": findings}, lines)
+    if not is_healthy:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,56 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from gitmem.cli import options, rendering
+from gitmem.cli.terminal import Line, Terminal
+from gitmem.errors import InvalidError
+from gitmem.model.text import counted
+
+if TYPE_CHECKING:
+    from gitmem.problem import Problem
+
+
+@options.command("validate")
+@click.option("--rev", metavar="REV", help="Check this commit instead of the checked-out files.")
+@click.option("--staged", is_flag=True, help="Check only what the staged changes add, as the git hook does.")
+@click.option(
+    "--format", "style", type=click.Choice(["text", "github"]), default="text", help="github annotates files."
+)
+def command(terminal: Terminal, rev: str | None, staged: bool, style: str) -> None:
+    """Check every file against the schema, and for secrets.
+
+    Inside a memory's folder it checks that memory, unless --repo or GITMEM_REPO names another.
+    It exits 4 if there is a problem.
+
+    \b
+    Example:
+      gitmem validate
+    """
+    if rev and staged:
+        raise click.UsageError("--rev does not go with --staged", click.get_current_context())
+    problems = terminal.memory.validate(rev=rev, staged=staged, here=True)
+
+    def lines() -> Iterator[Line]:
+        if not problems:
+            yield from [] if staged else [[("valid", "green")]]
+            return
+        yield from (map(_annotation, problems) if style == "github" else rendering.problem_lines(problems, None))
+        way_out = "mend and stage the files, then commit again" if staged else "for the fixes: gitmem doctor"
+        yield [(f"invalid: {counted(len(problems), 'problem')}", "red"), f"; {way_out}"]
+
+    terminal.report({"valid": not problems, "problems": problems}, lines)
+    if problems:
+        raise click.exceptions.Exit(InvalidError.exit_code)
+
+
+def _annotation(problem: "Problem") -> str:
+    """A GitHub Actions workflow command. The escapes keep stored text from starting another."""
+
+    def escaped(text: str, characters: str) -> str:
+        return "".join(f"%{ord(each):02X}" if each in characters else each for each in text)
+
+    file = escaped(problem.path, "%\r\n:,")
+    message = escaped(": ".join(filter(None, (problem.field, problem.message))), "%\r\n")
+    return f"::error file={file},line={problem.line or 1}::{message}"

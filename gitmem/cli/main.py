@@ -1,0 +1,120 @@
+"""Finds the command, runs it, and turns whatever happens into output and an exit code."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from gitmem.cli.options import PATH
+from gitmem.errors import GitmemError, UsageError
+from gitmem.version import __version__
+
+SECTIONS = {
+    "Everyday": ("show", "list", "propose", "edit", "status"),
+    "Drafts": ("drafts", "diff", "merge", "discard"),
+    "History": ("log", "blame", "revert", "restore", "rename"),
+    "Kinds": ("schema", "migrate"),
+    "Set-up and upkeep": ("init", "config", "validate", "doctor", "upgrade", "completion"),
+}
+COMMANDS = [name for names in SECTIONS.values() for name in names]
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            return import_module(f"gitmem.cli.commands.{cmd_name}").command  # type: ignore[no-any-return]
+        if not ctx.resilient_parsing:
+            from gitmem.model.names import did_you_mean, nearest
+
+            ctx.fail(f"there is no command {cmd_name!r}{did_you_mean(nearest(cmd_name, COMMANDS))}")
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                commands = {name: self.get_command(ctx, name) for name in names}
+                formatter.write_dl([(f"{n:10}", c.get_short_help_str(66)) for n, c in commands.items() if c])
+
+
+@click.group(
+    "gitmem",
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit codes: 0 done, 1 failed, 2 usage, 3 conflict, 4 invalid, 5 not found or ambiguous, 6 remote failed.",
+)
+@click.option("--repo", type=PATH, help="The memory repository to use.")
+@click.version_option(__version__, message="gitmem %(version)s")
+@click.pass_context
+def gitmem(ctx: click.Context, repo: str | None) -> None:
+    """Typed, versioned memory for AI coding agents, in a git repository that you own.
+
+    \b
+    Example:
+      gitmem init
+      gitmem propose blog --kind project --add important='Ask before publishing.' --merge
+      gitmem show blog
+    """
+    if ctx.invoked_subcommand is None:
+        click.echo(ctx.get_help())
+
+
+def run(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    try:
+        status = _outcome([_as_utf8(argument) for argument in arguments])
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:  # the output could not be written
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains again on its way out
+        if isinstance(error, BrokenPipeError):
+            return 0
+        click.echo(f"error: the command ran, but its output could not be written: {error.strerror}", err=True)
+        return 1
+    return status
+
+
+def _outcome(arguments: list[str]) -> int:
+    try:
+        if "_GITMEM_COMPLETE" in os.environ:
+            gitmem.main(arguments, "gitmem")
+        with gitmem.make_context("gitmem", list(arguments)) as context:
+            gitmem.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except (KeyboardInterrupt, click.Abort):
+        return _INTERRUPTED
+    except OSError:
+        raise
+    except Exception as error:
+        if os.environ.get("GITMEM_DEBUG") and not isinstance(error, GitmemError | click.ClickException):
+            raise
+        from gitmem.cli.failures import report
+
+        return report(_as_gitmem_error(error), arguments, COMMANDS)
+    return 0
+
+
+def _as_gitmem_error(error: Exception) -> GitmemError:
+    if isinstance(error, GitmemError):
+        return error
+    if isinstance(error, click.UsageError):
+        return UsageError(error.format_message(), f"{error.ctx.command_path if error.ctx else 'gitmem'} --help")
+    hint = "this is a bug in gitmem; to get a traceback for a report, run the command again with GITMEM_DEBUG=1"
+    return GitmemError(f"unexpected {type(error).__name__}: {error}", hint)
+
+
+def _as_utf8(argument: str) -> str:
+    """Agents pass UTF-8 whatever the locale says."""
+    try:
+        return argument if argument.isascii() else os.fsencode(argument).decode()
+    except UnicodeError:
+        return argument

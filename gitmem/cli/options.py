@@ -1,0 +1,112 @@
+"""The parameters that commands share, and the decorator that makes a function a command."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from gitmem.cli.terminal import Terminal
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Path(click.ParamType):  # type: ignore[type-arg]
+    name = "path"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        # Arguments were read as UTF-8; the file system wants their bytes back.
+        return value if os.name == "nt" else os.fsdecode(value.encode(errors="surrogateescape"))
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        return click.Path().shell_complete(ctx, param, incomplete)
+
+
+class _Assignment(click.ParamType):  # type: ignore[type-arg]
+    name = "field=value"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> tuple[str, str]:
+        field, equals, text = value.partition("=")
+        if not (field.strip() and equals):
+            self.fail("it must look like FIELD=VALUE", param, ctx)
+        return field.strip(), text
+
+
+PATH, ASSIGNMENT = _Path(), _Assignment()
+
+
+def command(name: str) -> Callable[[Callable[..., None]], click.Command]:
+    """Adds --json and --repo, and hands the function a `Terminal` before its own parameters."""
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        made = click.command(name)(function)
+
+        def callback(as_json: bool, repo: str | None, **parameters: Any) -> None:
+            root = click.get_current_context().find_root()
+            function(Terminal(repo or root.params.get("repo"), as_json), **parameters)
+
+        made.callback = callback
+        made.params += [
+            click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON value."),
+            click.Option(["--repo"], type=PATH, help="The memory repository to use."),
+        ]
+        return made
+
+    return decorate
+
+
+def write_options(proposing: bool = False) -> Callable[[Function], Function]:
+    """The flags behind `WriteOptions`. A proposing command leaves a draft; any other merges."""
+    draft_help = "Create this draft, or add to it." if proposing else "Leave it in this draft instead of merging."
+    merge_help = "Merge at once." if proposing else "With --draft: merge that draft as well."
+    options = (
+        click.option("--draft", metavar="NAME", shell_complete=completing("drafts"), help=draft_help),
+        click.option("--merge", is_flag=True, default=None, help=merge_help),
+        click.option("-m", "--message", help="The commit's subject."),
+        click.option("--force", is_flag=True, help="Add to another session's draft."),
+        click.option("--allow-secret", is_flag=True, help="Accept a false alarm of the secret scan."),
+    )
+
+    def decorate(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def completing(what: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """Shell completion of ids, drafts or kinds."""
+
+    def complete(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+        from gitmem.errors import GitmemError
+
+        try:
+            memory = Terminal(ctx.params.get("repo") or ctx.find_root().params.get("repo"), False).memory
+            if what == "ids":
+                names = [row.id for row in memory.list(limit=0)]
+            else:
+                names = [d.draft for d in memory.drafts()] if what == "drafts" else [k["kind"] for k in memory.schema()]
+        except GitmemError:
+            return []
+        return [name for name in names if name.startswith(incomplete) and name.isprintable()]
+
+    return complete
+
+
+def read_input(path: str) -> tuple[bytes, str]:
+    """The content of a file, or of standard input for `-`, and its name in messages."""
+    from gitmem.errors import NotFoundError, UsageError
+    from gitmem.model.limits import MAX_INPUT_BYTES
+
+    try:
+        if path == "-":
+            return sys.stdin.buffer.read(MAX_INPUT_BYTES + 1) if sys.stdin else b"", "stdin"
+        with open(path, "rb") as file:
+            return file.read(MAX_INPUT_BYTES + 1), path
+    except OSError as error:
+        kind = NotFoundError if isinstance(error, FileNotFoundError) else UsageError
+        raise kind(
+            f"cannot read {path}: {error.strerror}", "give the path of a YAML file, or - for standard input"
+        ) from None

@@ -1,0 +1,100 @@
+"""Text for the things that several commands print: writes, changes, conflicts, problems."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from gitmem.cli.terminal import Line, Terminal
+from gitmem.model.text import one_line
+from gitmem.model.yaml_write import inline
+
+if TYPE_CHECKING:
+    from gitmem.core.changes import Change
+    from gitmem.core.write_path import WriteResult
+    from gitmem.model.field_diff import FieldChange
+    from gitmem.problem import Problem
+
+_LISTED = 50
+_ACTION_COLOURS = {"create": "green", "update": "yellow", "delete": "red"}
+
+
+def report_write(terminal: Terminal, result: WriteResult, **more: Any) -> None:
+    def lines() -> Iterator[Line]:
+        if not result.changed:
+            yield "nothing to change"
+        elif result.merged:
+            yield [("merged ", "green"), f"{short(result.commit)}: {some(result.changed)}"]
+        else:
+            yield [("draft ", "yellow"), f"{result.draft}: {some(result.changed)}"]
+            yield f"not in the memory yet; next: gitmem merge {result.draft}"
+
+    terminal.report(vars(result) | more, lines)
+    for warning in result.warnings[:_LISTED]:
+        terminal.note(one_line(warning), "warning")
+
+
+def short(commit: str) -> str:
+    return commit[:10]
+
+
+def some(names: Sequence[str], limit: int = 8) -> str:
+    return one_line(", ".join(names[:limit])) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def local_time(iso_time: str) -> str:
+    try:
+        return datetime.fromisoformat(iso_time).astimezone().strftime("%Y-%m-%d %H:%M")
+    except (ValueError, OverflowError, OSError):
+        return iso_time
+
+
+def who(row: dict[str, Any]) -> str:
+    """Such as `claude@atlas (session 1f0e)`; for a plain git commit, the person."""
+    if not row["agent"]:
+        return one_line(f"{row['author']} (git)")
+    return one_line(f"{row['agent']}@{row['host']}" + (f" (session {row['session']})" if row["session"] else ""))
+
+
+def problem_lines(problems: Sequence[Problem], limit: int | None = _LISTED) -> Iterator[Line]:
+    yield from (f"  {one_line(str(problem))}" for problem in problems[:limit])
+    if limit and len(problems) > limit:
+        yield f"  and {len(problems) - limit:,} more; --json lists them all"
+
+
+def conflict_lines(conflicts: Sequence[dict[str, Any]], labels: tuple[str, str] = ("main", "draft")) -> Iterator[Line]:
+    for conflict in conflicts[:_LISTED]:
+        field, author = conflict["field"], conflict["main_author"]
+        yield ["  ", (one_line(f"{conflict['entity']}: {field or 'deleted on one side, edited on the other'}"), "red")]
+        for key, label in zip(("base", "main", "draft"), ("base", *labels), strict=True):
+            value = "(absent)" if conflict[key] is None else one_line(inline(conflict[key]), 600)
+            yield f"    {label + ':':7}{value}"
+            if key == "main" and author:
+                yield f"           by {who(author)}, {local_time(author['time'])}, in {short(author['commit'])}"
+    if len(conflicts) > _LISTED:
+        yield f"  and {len(conflicts) - _LISTED:,} more; --json lists them all"
+
+
+def change_lines(changes: Sequence[Change], indent: str = "") -> Iterator[Line]:
+    for change in changes:
+        yield [indent, (f"{change.action} {one_line(change.label)}", _ACTION_COLOURS[change.action])]
+        for field in change.fields:
+            for sign, text in _signed(field):
+                yield [f"{indent}  ", (f"{sign} {text}", {"-": "red", "+": "green"}.get(sign, "reset"))]
+
+
+def _signed(change: FieldChange) -> Iterator[tuple[str, str]]:
+    name, sides = one_line(change.field), (change.old, change.new)
+    if change.op == "reorder":
+        yield "~", f"{name}: reordered"
+    elif all(isinstance(side, str) for side in sides) and "\n" in change.old + change.new:
+        from difflib import unified_diff
+
+        yield "~", f"{name}:"
+        lines = list(unified_diff(change.old.split("\n"), change.new.split("\n"), n=1, lineterm=""))[2:]
+        yield from ((line[0], f"  {line[1:]}") for line in lines if line[0] != "@")
+    else:
+        yield from (
+            (sign, f"{name}: {inline(side)}") for sign, side in zip("-+", sides, strict=True) if side is not None
+        )
