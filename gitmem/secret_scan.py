@@ -21,14 +21,14 @@ class Secret(namedtuple("Secret", "label start end fingerprint")):
     """A match: what it looks like, where it is, and the hash under which it can be allowed."""
 
 
-_PLACEHOLDER_WORDS = "example|changeme|change.me|placeholder|redacted|removed|dummy|your.|xxxx|todo"
+_PLACEHOLDER_WORDS = "example|change.?me|placeholder|redacted|your[-_]|xxxx|todo$"
 _STAND_INS = {"password", "passwd", "pass", "pwd", "pw", "secret", "token"}
 
 
 def _is_literal(value: str) -> bool:
     """False for what merely stands for a secret: $VAR, <token>, {{ vault }}, ****, "changeme"."""
     return not (
-        re.match(rf"[$<{{\[(*…]|%\w+%$|%[s(]|\.\.\.|(?i:.*?(?:{_PLACEHOLDER_WORDS}))", value)
+        re.match(rf"[$<{{\[(*…]|%\w+%$|%[s(]|\.\.\.|(?i:(?:.*?[-_.])?(?:{_PLACEHOLDER_WORDS}))", value)
         or value.lower() in _STAND_INS
     )
 
@@ -52,6 +52,7 @@ def _is_token(value: str) -> bool:
 
 _SECRET_NAME = r"(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|secret|private|auth)[_-]?key)"
 _NAME_CUES = ("secret", "token", "pass", "key", "pwd")
+_UUID_OR_COMMIT = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}"
 _EDGE = r"(?<![A-Za-z0-9])"
 
 # Each rule: label, lower-case cues of which one must occur, pattern, and a check of the match.
@@ -102,7 +103,7 @@ _RULES: list[tuple[str, tuple[str, ...], str, Callable[[str], bool]]] = [
         "an assigned key, token or password",
         _NAME_CUES,
         rf"(?i:{_SECRET_NAME})[\"']{{0,2}}: *[\"']{{0,2}}([\w+/=-]{{20,}}+)(?![./]\w)",
-        lambda value: _looks_random(value) and _is_token(value),
+        lambda value: _looks_random(value) and _is_token(value) and not re.fullmatch(_UUID_OR_COMMIT, value),
     ),
 ]
 _CUES = tuple(dict.fromkeys(cue for rule in _RULES for cue in rule[1]))

@@ -9,6 +9,7 @@ import click
 
 from gitmem.cli.options import PATH
 from gitmem.errors import GitmemError, UsageError
+from gitmem.model.text import from_system
 from gitmem.version import __version__
 
 SECTIONS = {
@@ -69,14 +70,15 @@ def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    status = 0
     try:
-        status = _outcome([_as_utf8(argument) for argument in arguments])
+        status = _outcome([from_system(argument) for argument in arguments])
         if sys.stdout:
             sys.stdout.flush()
     except OSError as error:  # the output could not be written
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains again on its way out
         if isinstance(error, BrokenPipeError):
-            return 0
+            return status
         click.echo(f"error: the command ran, but its output could not be written: {error.strerror}", err=True)
         return 1
     return status
@@ -110,11 +112,3 @@ def _as_gitmem_error(error: Exception) -> GitmemError:
         return UsageError(error.format_message(), f"{error.ctx.command_path if error.ctx else 'gitmem'} --help")
     hint = "this is a bug in gitmem; to get a traceback for a report, run the command again with GITMEM_DEBUG=1"
     return GitmemError(f"unexpected {type(error).__name__}: {error}", hint)
-
-
-def _as_utf8(argument: str) -> str:
-    """Agents pass UTF-8 whatever the locale says."""
-    try:
-        return argument if argument.isascii() else os.fsencode(argument).decode()
-    except UnicodeError:
-        return argument

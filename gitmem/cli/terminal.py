@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -42,23 +43,20 @@ class Terminal:
         """For text that is meant to be saved to a file. On a terminal it is still made harmless."""
         if self.as_json:
             print_json(as_json)
-        elif sys.stdout:
-            sys.stdout.write(printable(text) if is_terminal(sys.stdout) else text)
+        else:
+            _send(sys.stdout, printable(text) if is_terminal(sys.stdout) else text)
 
     def note(self, text: str, label: str = "note") -> None:
         """Beside the result, so that standard output holds nothing else."""
-        if sys.stdout:
-            sys.stdout.flush()
         write(sys.stderr, [[(f"{label}: ", "yellow"), text]])
 
 
 def print_json(value: Any) -> None:
-    if sys.stdout:
-        text = json.dumps(value, ensure_ascii=False, default=vars, indent=2 if is_terminal(sys.stdout) else None)
-        # Control characters that JSON lets through could steer a terminal, or split the line for a reader.
-        if not text.isascii():
-            text = text.translate({code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)})
-        sys.stdout.write(text + "\n")
+    text = json.dumps(value, ensure_ascii=False, default=vars, indent=2 if is_terminal(sys.stdout) else None)
+    # Control characters that JSON lets through could steer a terminal, or split the line for a reader.
+    if not text.isascii():
+        text = text.translate({code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)})
+    _send(sys.stdout, text + "\n")
 
 
 def write(stream: TextIO | None, lines: Iterable[Line]) -> None:
@@ -74,8 +72,15 @@ def write(stream: TextIO | None, lines: Iterable[Line]) -> None:
     text = "".join(
         "".join(map(rendered, [line] if isinstance(line, str) else line)).rstrip(" ") + "\n" for line in lines
     )
+    _send(stream, text)
+
+
+def _send(stream: TextIO | None, text: str) -> None:
+    # A reader that has seen enough changes neither what the command does nor its exit code.
     if stream:
-        stream.write(text)
+        with suppress(BrokenPipeError):
+            stream.write(text)
+            stream.flush()
 
 
 def is_terminal(stream: TextIO | None) -> bool:

@@ -5,6 +5,7 @@ import os
 from gitmem import secret_scan
 from gitmem.core.config import Config
 from gitmem.model.provenance import NO_SESSION, Author, clean_name
+from gitmem.model.text import from_system
 
 # Each harness: its name, the variables that show it is running, and those that hold its session id.
 # A harness started from another inherits the outer one's variables; Claude Code is most often the
@@ -31,5 +32,5 @@ def current_author(config: Config, agent: str | None, session: str | None, host:
 
 
 def _first(given: str | None, *variables: str) -> str | None:
-    values = (given or "", *(os.environ.get(variable, "") for variable in variables))
+    values = (given or "", *(from_system(os.environ.get(variable, "")) for variable in variables))
     return next(filter(None, (clean_name(secret_scan.mask(value)) for value in values)), None)

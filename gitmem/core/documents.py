@@ -184,7 +184,11 @@ def _text(workspace: Workspace, each: Given, entity: EntityFile, previous: Entit
     if entity.flaws or (each.base and is_readable) or (not is_readable and yaml_edit.has_comments(typed_text)):
         settled = set(previous.text.split("\n")) if previous else set()
         return yaml_edit.tidied(typed_text, entity.fields, settled)
-    text = entity_text(_new_fields(workspace, entity, previous), workspace.schema, previous)
+    fields = _new_fields(workspace, entity, previous)
+    if previous and is_readable and previous.flaws:  # a repair: only the comments are worth keeping
+        text = with_their_comments(entity_text(fields, workspace.schema), None, previous)
+    else:
+        text = entity_text(fields, workspace.schema, previous)
     return with_their_comments(text, None, read_document("", typed_text)) if "#" in typed_text else text
 
 

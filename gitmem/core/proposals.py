@@ -13,6 +13,7 @@ from gitmem.model.field_edits import FieldEdits, apply_edits
 from gitmem.model.kinds import Kind
 from gitmem.model.located import problems_in
 from gitmem.model.values import Fields, Flaw
+from gitmem.model.yaml_read import DUPLICATE_KEY
 from gitmem.problem import Problem
 
 
@@ -28,11 +29,14 @@ def field_edit(name: str, kind_name: str | None, edits: FieldEdits) -> Edit:
         if given.get("id", entity_id) != entity_id:
             flaws.append(Flaw(("id",), f"cannot be set; use: gitmem rename {entity_id} NEW"))
         flaws += (Flaw((field,), "cannot be unset") for field in ("id", "kind") if field in edits.unset)
+        # Only the first of two equal keys is read, so changing its items would drop the other's unseen.
+        lists = {(field,) for field, _ in edits.add + edits.remove}
+        flaws += (f for f in (previous.flaws if previous else ()) if f.message == DUPLICATE_KEY and f.place in lists)
         fields = apply_edits(_as_kind(workspace, previous, entity_id, kind), kind.record, edits, flaws)
         fields |= {"id": entity_id, "kind": kind.name}
         value_flaws: list[Flaw] = []
         typed_entity(fields, kind.name, workspace.schema, value_flaws)
-        if names.id_fault(entity_id) or (value_flaws and not (previous and previous.flaws)):
+        if not (previous and previous.flaws):
             # Reported from the values themselves: written out, 5 for a text would read back as "5".
             flaws += value_flaws
         if names.id_fault(entity_id) or any("not UTF-8" in flaw.message for flaw in value_flaws):

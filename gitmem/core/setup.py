@@ -54,6 +54,7 @@ def initialize(root: str, caller: tuple[str | None, str | None, str | None], ado
             raise _occupied(root, "a git repository that is not a memory")
         commit = context.consult(lambda index: index.commit, history=created)
         if repository.root:
+            create.remove_unfinished(repository.root)
             create.install_hook(repository)
     # A read-only home folder, as in a sandbox, is no reason to fail.
     with suppress(OSError, GitmemError):

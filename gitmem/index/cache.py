@@ -48,6 +48,10 @@ def consult(
 ) -> Answer:
     """Answer `question` from the cache. It is asked again if the cache proves damaged on the way."""
     path = repository.local(FILE)
+    if not os.path.exists(path):  # leave no trace in a repository that is not a memory
+        from gitmem.index.stored import require_memory_at
+
+        require_memory_at(repository, _main_of(repository))
     failure: Exception | None = None
     for connect in (_shared, _shared, _frozen, _on_disk, _in_memory):
         identity = _identity(path)
@@ -78,9 +82,7 @@ def consult(
 def _at_main(repository: Repository, opened: list[sqlite3.Connection], history: bool, patience: float) -> Index:
     database = opened[0]
     head, has_history = _begin_reading(database)
-    main = repository.ref(MAIN)
-    if main is None:
-        raise NotFoundError(f"{repository.location} has no branch main, so it is not a memory", "gitmem init")
+    main = _main_of(repository)
     if head == main and (has_history or not history):
         return Index(database, main)
     from gitmem.index.follow import follow_main
@@ -101,6 +103,13 @@ def _at_main(repository: Repository, opened: list[sqlite3.Connection], history: 
         database = opened[-1]
         follow_main(repository, database, history)
     return Index(database, _begin_reading(database)[0])
+
+
+def _main_of(repository: Repository) -> str:
+    main = repository.ref(MAIN)
+    if main is None:
+        raise NotFoundError(f"{repository.location} has no branch main, so it is not a memory", "gitmem init")
+    return main
 
 
 def _begin_reading(database: sqlite3.Connection) -> tuple[str, bool]:

@@ -1,6 +1,7 @@
 """Reads the schema, the settings and file contents out of git objects."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 
 from gitmem.errors import NotFoundError
 from gitmem.model import paths
@@ -9,6 +10,7 @@ from gitmem.model.kinds import Schema
 from gitmem.model.schema_reader import read_schema
 from gitmem.model.settings import Settings, read_settings
 from gitmem.store.objects import Entry, Objects
+from gitmem.store.repository import Repository
 
 _schemas: dict[frozenset[tuple[str, Entry]], Schema] = {}
 
@@ -46,6 +48,11 @@ def load_settings(objects: Objects, entry: Entry | None) -> Settings:
 def is_memory(objects: Objects, tree: str) -> bool:
     """Either file will do, so that losing one of them by hand blocks nothing."""
     return any(objects.entry(tree, path) for path in (paths.SETTINGS, paths.schema_path("_common")))
+
+
+def require_memory_at(repository: Repository, commit: str) -> None:
+    with closing(Objects(repository)) as objects:
+        require_memory(objects, objects.commit(commit).tree)
 
 
 def require_memory(objects: Objects, tree: str) -> None:

@@ -24,10 +24,13 @@ RULES = tuple(_MESSAGES)
 
 
 def violations(rules: dict[str, Any], value: Any) -> tuple[str, ...]:
-    # Most constrained fields are choices or small numbers, so a few answers serve a whole repository.
-    if isinstance(value, list | dict):
-        return _violations(json.dumps(rules), value)
-    return _remembered_violations(json.dumps(rules), value)
+    if _is_plainly_fine(rules, value):
+        return ()
+    validator = _validator(json.dumps(rules), threading.get_ident())
+    if validator.validate({"value": value}, normalize=False):
+        return ()
+    broken = dict.fromkeys(error.rule for error in validator.document_error_tree["value"].errors)
+    return tuple(_MESSAGES[rule].format(_listed(rules[rule])) for rule in broken)
 
 
 def whole_match(pattern: str) -> str:
@@ -37,16 +40,11 @@ def whole_match(pattern: str) -> str:
     return rf"{flags[0]}(?:{pattern[flags.end() :]})\Z"
 
 
-def _violations(rules_json: str, value: Any) -> tuple[str, ...]:
-    validator = _validator(rules_json, threading.get_ident())
-    if validator.validate({"value": value}, normalize=False):
-        return ()
-    rules = json.loads(rules_json)
-    broken = dict.fromkeys(error.rule for error in validator.document_error_tree["value"].errors)
-    return tuple(_MESSAGES[rule].format(_listed(rules[rule])) for rule in broken)
-
-
-_remembered_violations = lru_cache(maxsize=4096)(_violations)
+def _is_plainly_fine(rules: dict[str, Any], value: Any) -> bool:
+    """Most values are a choice or a number in range. Passing those here spares most writes the import."""
+    if rules.keys() == {"allowed"}:
+        return value in rules["allowed"]
+    return rules.keys() <= {"min", "max"} and bool(rules.get("min", value) <= value <= rules.get("max", value))
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,7 @@
 """Turns bytes, as editors really save them, into text with LF line ends, and text into safe output."""
 
 import codecs
+import os
 import re
 
 _MARKS = (
@@ -31,6 +32,14 @@ def decode(content: bytes) -> str:
 def normalized(text: str) -> str:
     # Joining files with `cat` leaves a byte order mark at the start of each part.
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").replace("\n\ufeff", "\n")
+
+
+def from_system(text: str) -> str:
+    """An argument or a variable's value. Agents pass UTF-8, whatever the locale says."""
+    try:
+        return text if text.isascii() else os.fsencode(text).decode()
+    except UnicodeError:
+        return text
 
 
 def printable(text: str) -> str:

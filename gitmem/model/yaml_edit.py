@@ -35,8 +35,7 @@ def rewrite(text: str, old: Fields, new: Fields, typed: Reader) -> str:
     for attempt in (_spliced, _round_tripped):
         with suppress(UnreadableError, _UnsupportedLayoutError):
             result = attempt(layout, old, new)
-            flaws: list[Any] = []
-            if typed(parse(result, flaws)) == new and not flaws and not comments - _comments_in(result):
+            if typed(parse(result, [])) == new and not comments - _comments_in(result):
                 return result
     return "".join(f"{comment}\n" for comment in comments.elements()) + yaml_write.dump(new)
 
@@ -175,10 +174,10 @@ class _Splicer:
             start, end = layout.start(key), layout.end(value)
             if layout.start(value) < start:  # an alias, whose node stands at its anchor
                 end = start
-            if key.value in entries:
-                yield self._replace(start, end, [])
-            else:
+            if key.value not in entries:
                 entries[key.value] = (start, end, value)
+            elif new.get(key.value) != old.get(key.value):  # a duplicate goes only with its own field
+                yield self._replace(start, end, [])
         for name, (start, end, _) in entries.items():
             if name in old and name not in new:
                 yield self._replace(start, end, [])
@@ -226,6 +225,8 @@ class _Splicer:
                 first = node.value[0][0].value
                 yield from self.mapping(node, old, {first: new[first], **new})
                 return
+            if getattr(node, "style", None) == "|" and len(lines) > 1:
+                lines = _indented_like(layout.text[layout.next_line(layout.start(node)) : end], lines)
             is_flow = isinstance(new, list | dict) and getattr(node, "flow_style", False)
             if is_flow and node.start_mark.line == node.end_mark.line:
                 yield _Splice(layout.start(node), end, yaml_write.inline(new))
@@ -254,6 +255,12 @@ class _Splicer:
                 raise _UnsupportedLayoutError
             line = layout.line_start(line - 1)
         return layout.text.index("-", line)
+
+
+def _indented_like(old_body: str, lines: list[str]) -> list[str]:
+    """A block scalar's new lines at the old one's indentation, so that unchanged lines stay unchanged."""
+    old, new = (len(body) - len(body.lstrip(" ")) for body in (old_body.lstrip("\n"), lines[1]))
+    return [lines[0], *(line and " " * old + line[new:] for line in lines[1:])] if old else lines
 
 
 def _joined(lines: list[str]) -> str:

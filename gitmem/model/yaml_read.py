@@ -16,6 +16,8 @@ from gitmem.model.values import Flaw, Place, Plain
 
 Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
+DUPLICATE_KEY = "is a duplicate key; keep one"
+_TOO_DEEP = f"is nested deeper than {limits.MAX_DEPTH} levels"
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _STANDARD_TAGS = frozenset(
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map")
@@ -101,7 +103,7 @@ class _Reader:
         if kind is yaml.ScalarEvent:
             value: Any = self._scalar(event)
         elif len(place) >= limits.MAX_DEPTH:
-            raise UnreadableError(f"is nested deeper than {limits.MAX_DEPTH} levels", _line(event))
+            raise UnreadableError(_TOO_DEEP, _line(event))
         else:
             value = self._mapping(place) if kind is yaml.MappingStartEvent else self._sequence(place)
         if event.anchor:
@@ -136,7 +138,7 @@ class _Reader:
             if key == "<<" and not event.style:
                 inherited += value if isinstance(value, list) else [value]
             elif key in mapping:
-                self._flaws.append(Flaw((*place, key), "is a duplicate key; keep one", _line(event)))
+                self._flaws.append(Flaw((*place, key), DUPLICATE_KEY, _line(event)))
             else:
                 mapping[key] = value
         for source in inherited:
@@ -156,7 +158,7 @@ class _Reader:
             limit = f"{limits.MAX_NODES:,} values or 1 MiB"
             raise UnreadableError(f"grows past {limit} once its aliases are expanded", _line(event))
         if self._deepest > limits.MAX_DEPTH:
-            raise UnreadableError(f"is nested deeper than {limits.MAX_DEPTH} levels", _line(event))
+            raise UnreadableError(_TOO_DEEP, _line(event))
         return value
 
 
@@ -169,6 +171,8 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> UnreadableError:
         line = text.count("\n", 0, marker.start()) + 1
         return UnreadableError("holds git conflict markers; keep one side and remove them", line)
     problem = error.problem or "syntax error"
+    if "nesting depth" in problem:
+        return UnreadableError(_TOO_DEEP, error.problem_mark.line + 1 if error.problem_mark else None)
     # For something left open, the place where it began says more than the end of the file.
     is_unclosed = "end of stream" in problem or "flow" in (error.context or "") or "':'" in problem
     mark = (error.context_mark if is_unclosed else None) or error.problem_mark

@@ -6,6 +6,7 @@ import shutil
 import sys
 
 from gitmem import resources
+from gitmem.errors import StorageError
 from gitmem.store import disk, git
 from gitmem.store.repository import MAIN, Repository, read_text
 
@@ -17,22 +18,27 @@ LOCAL_SETTINGS = {"core.autocrlf": "false", "core.hooksPath": ".git/hooks"}
 
 def create_repository(root: str) -> Repository:
     """Built aside and renamed into place, so that a crash or a second `init` never meets half of one."""
-    aside = os.path.join(root, IN_THE_MAKING + os.urandom(4).hex())
-    os.makedirs(aside)
+    aside, git_dir = os.path.join(root, IN_THE_MAKING + os.urandom(4).hex()), os.path.join(root, ".git")
     try:
         formats = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
         git.run(None, "init", "--quiet", "--template=", aside, variables=formats)
         fresh = Repository(aside, os.path.join(aside, ".git"))
         git.run(fresh, "symbolic-ref", "HEAD", MAIN)
         apply_local_settings(fresh)
-        try:
-            os.rename(fresh.git_dir, os.path.join(root, ".git"))
-        except OSError:
-            if not os.path.isdir(os.path.join(root, ".git")):
-                raise
+        os.rename(fresh.git_dir, git_dir)
+    except (OSError, StorageError):
+        if not os.path.isdir(git_dir):  # else another `init` came first
+            raise
     finally:
         shutil.rmtree(aside, ignore_errors=True)
-    return Repository(root, os.path.join(root, ".git"))
+    return Repository(root, git_dir)
+
+
+def remove_unfinished(root: str) -> None:
+    """What an `init` that was killed, or that came second, was building beside the repository."""
+    for name in os.listdir(root):
+        if name.startswith(IN_THE_MAKING):
+            shutil.rmtree(os.path.join(root, name), ignore_errors=True)
 
 
 def missing_local_settings(repository: Repository) -> list[str]:

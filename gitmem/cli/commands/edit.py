@@ -22,7 +22,8 @@ from gitmem.errors import GitmemError, InvalidError, UsageError
 def command(terminal: Terminal, name: str, kind: str | None, **write_options: Any) -> None:
     """Edit an entity in $VISUAL or $EDITOR.
 
-    Each field has its guide above it. If the result is refused, what you typed is kept in a file, and the error says where.
+    Each field has its guide above it. If the result is refused, what you typed is kept in a file,
+    and the error says where.
 
     \b
     Example:

@@ -1,0 +1,58 @@
+import os
+import shutil
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import Repo, process
+
+_INHERITED = ("GIT_", "GITMEM_", "XDG_", "CLAUDE", "CODEX_", "CURSOR_", "GEMINI_", "OPENCODE")
+_ALSO_INHERITED = ("EDITOR", "VISUAL", "EMAIL", "NO_COLOR", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+
+_quiet = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", derandomize=True, max_examples=150, **_quiet)
+settings.register_profile("long", max_examples=10_000, **_quiet)
+settings.load_profile("quick")
+
+
+def _isolate(patch, home):
+    """Nothing of the real home folder, git settings or calling agent gets through."""
+    for name in list(os.environ):
+        if name.startswith(_INHERITED) or name in _ALSO_INHERITED:
+            patch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        patch.setenv(name, str(home))
+    patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    patch.setenv("GITMEM_DEBUG", "1")
+    patch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    patch.chdir(home)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    _isolate(monkeypatch, folder)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def _prepared_home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prepared")
+    with pytest.MonkeyPatch.context() as patch:
+        _isolate(patch, folder)
+        process("init")
+        process("propose", "atlas", "--kind", "host", "--set", "summary=Work laptop", "--merge")
+        location = "locations={host: atlas, path: /srv/blog}"
+        flags = ["--set", "summary=Static site", "--add", "important=Ask first.", "--add", location]
+        process("propose", "blog", "--kind", "project", *flags, "--merge")
+    return folder
+
+
+@pytest.fixture
+def repo(home, _prepared_home):
+    """A memory with the host atlas, and the project blog that lives on it."""
+    shutil.copytree(_prepared_home, home, dirs_exist_ok=True)
+    return Repo(home / ".local/share/gitmem/memory")

@@ -1,0 +1,54 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+
+def tamper_with_cache(repo):
+    with closing(sqlite3.connect(repo.path / ".git/gitmem/cache.sqlite")) as database, database:
+        database.execute("UPDATE files SET summary = 'wrong'")
+
+
+def troubles(repo, *flags, code):
+    findings = repo.json("doctor", *flags, code=code)["findings"]
+    return {finding["check"]: finding for finding in findings if finding["status"] != "ok"}
+
+
+@pytest.mark.parametrize(
+    ("check", "damage"),
+    [
+        ("hook", lambda repo: (repo.path / ".git/hooks/pre-commit").unlink()),
+        ("crashes", lambda repo: repo.write(".git/objects/ab/" + "c" * 38, b"")),
+        ("locks", lambda repo: repo.write(".git/index.lock", "held by gitmem\n")),
+        ("cache", tamper_with_cache),
+    ],
+)
+def test_a_safe_fix_is_named_and_applied(repo, check, damage):
+    damage(repo)
+    assert troubles(repo, code=1)[check]["fix"] == "gitmem doctor --fix"
+    assert troubles(repo, "--fix", code=0)[check]["status"] == "fixed"
+    assert troubles(repo, code=0) == {}
+
+
+def test_a_merged_write_that_plain_git_took_off_main_is_reported(repo):
+    commit = repo.put("blog", "--set", "repo=r")
+    repo.git("reset", "--quiet", "--hard", "main~")
+    repo.put("atlas", "--set", "ssh_target=t")
+    assert f"merge {commit[:12]}" in troubles(repo, "--fix", code=1)["history"]["fix"]
+    repo.git("merge", "--no-edit", commit)
+    assert troubles(repo, code=0) == {}
+
+
+def test_a_lost_object_is_an_error_and_not_a_crash(repo):
+    blob = repo.git("rev-parse", "main:entities/project/blog.yaml")
+    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert blob in troubles(repo, code=1)["objects"]["message"]
+    assert repo.error("propose", "blog", "--set", "repo=r", code=1)["hint"] == "gitmem doctor"
+
+
+def test_what_is_the_users_own_is_a_warning_and_stays(repo):
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\n")
+    repo.write("entities/host/atlas.yaml", "mine")
+    found = troubles(repo, "--fix", code=0)
+    assert {check: finding["status"] for check, finding in found.items()} == {"hook": "warning", "checkout": "warning"}
+    assert (repo.read(".git/hooks/pre-commit"), repo.read("entities/host/atlas.yaml")) == ("#!/bin/sh\n", "mine")

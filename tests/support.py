@@ -1,0 +1,142 @@
+"""A memory in a temporary folder, with the gitmem command and real git to act on it."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+from gitmem import Memory
+from gitmem.cli.main import run
+
+PROJECT = Path(__file__).parent.parent
+GITMEM = [sys.executable, "-m", "gitmem"]
+PERSON = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "A Person"), ("EMAIL", "person@example.org"))
+}
+# Put together here, so that no scanner takes this file for a leak.
+TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+
+def gitmem(*arguments, code=0, stdin=b"", env=None):
+    """Run a command in this process, and check its exit code."""
+    out, err = io.StringIO(), io.StringIO()
+    source = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin))
+    with (
+        redirect_stdout(out),
+        redirect_stderr(err),
+        mock.patch("sys.stdin", source),
+        mock.patch.dict(os.environ, env or {}),
+    ):
+        outcome = Outcome(run([str(argument) for argument in arguments]), out.getvalue(), err.getvalue())
+    assert outcome.code == code, outcome.text
+    return outcome
+
+
+def process(*arguments, code=0, env=None, **options):
+    """The same in a process of its own."""
+    command = [*GITMEM, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, env=os.environ | (env or {}), timeout=120, **options)
+    outcome = Outcome(done.returncode, done.stdout.decode(), done.stderr.decode())
+    assert code is None or outcome.code == code, outcome.text
+    return outcome
+
+
+def git(folder, *arguments, code=0, env=None):
+    command = ["git", "-C", str(folder), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | PERSON | (env or {}))
+    assert code is None or done.returncode == code, done.stdout + done.stderr
+    return (done.stdout if done.returncode == 0 else done.stdout + done.stderr).rstrip("\n")
+
+
+class Repo:
+    """The default memory of the test's home folder."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+
+    __call__ = staticmethod(gitmem)
+
+    @property
+    def api(self):
+        return Memory(self.path)
+
+    @property
+    def main(self):
+        return self.git("rev-parse", "main")
+
+    def json(self, *arguments, **options):
+        return json.loads(gitmem(*arguments, "--json", **options).out)
+
+    def error(self, *arguments, code, **options):
+        return self.json(*arguments, code=code, **options)["error"]
+
+    def problems(self, *arguments, **options):
+        """The problems for which a write is refused; main must stay as it is."""
+        before = self.main
+        found = self.error(*arguments, code=4, **options)["details"]["problems"]
+        assert self.main == before
+        return found
+
+    def put(self, entity_id, *flags, session=None, agent=None):
+        """Propose and merge; returns the commit."""
+        env = {name: value for name, value in (("GITMEM_SESSION", session), ("GITMEM_AGENT", agent)) if value}
+        return self.json("propose", entity_id, *flags, "--merge", env=env)["commit"]
+
+    def entity(self, name, *flags):
+        return self.json("show", name, *flags)["entity"]
+
+    def ids(self, *flags):
+        return [row["id"] for row in self.json("list", "--limit", "0", *flags)]
+
+    def drafts(self):
+        return [row["draft"] for row in self.json("drafts")]
+
+    def git(self, *arguments, **options):
+        return git(self.path, *arguments, **options)
+
+    def read(self, path):
+        return (self.path / path).read_bytes().decode()
+
+    def write(self, path, content):
+        (self.path / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / path).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def commit(self, files, message="By hand", env=None):
+        """Commit files with plain git, past the hook. None deletes a file."""
+        for path, content in files.items():
+            (self.path / path).unlink() if content is None else self.write(path, content)
+        self.git("add", "--all")
+        self.git("commit", "--no-verify", "--quiet", "-m", message, env=env)
+        return self.git("rev-parse", "HEAD")
+
+    def assert_sound(self):
+        assert self.git("status", "--porcelain") == ""
+        assert self.git("fsck", "--strict", "--no-dangling") == ""
+        assert not [*(self.path / ".git").glob("*.lock"), *(self.path / ".git/refs").rglob("*.lock")]
+
+    def holds_anywhere(self, text):
+        """Whether any git object, reachable or not, or any other file under .git has `text`."""
+        command = ["git", "-C", self.path, "cat-file", "--batch-all-objects", "--batch"]
+        objects = subprocess.run(command, capture_output=True, check=True).stdout
+        return text.encode() in objects or self.local_files_hold(text)
+
+    def local_files_hold(self, text):
+        return any(text.encode() in file.read_bytes() for file in (self.path / ".git").rglob("*") if file.is_file())
