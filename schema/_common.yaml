@@ -1,3 +1,4 @@
+kind: _common
 guide: Fields shared by the things that have a name and a place.
 fields:
   summary:

@@ -165,5 +165,5 @@ def test_a_disk_that_is_really_full(repo, tmp_path):
         ["unshare", "-rm", "sh", "-c", script, "sh", small, repo.path], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert re.findall(r"landed (\d+)", done.stdout) == re.findall(r"- '(\d+)'", done.stdout) != []
+    assert re.findall(r"landed (\d+)", done.stdout) == re.findall(r"- '(\d+)'", done.stdout) != [], done.stderr
     assert done.stderr.count("error:") == done.stderr.count("free some disk space") > 0, done.stderr

@@ -1,0 +1,171 @@
+"""Measures gitmem against its speed targets, as ratios within one run. docs/performance.md has the method.
+
+python tests/benchmarks/speed.py [--sizes 100 10000 100000] [--rounds 15] [--keep FOLDER]
+"""
+
+import argparse
+import compileall
+import os
+import random
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import repositories
+from timing import Job, bytes_under, milliseconds, peak_megabytes
+
+import gitmem
+from gitmem.model.yaml_write import dump
+
+GITMEM = shutil.which("gitmem", path=os.path.dirname(sys.executable))
+FLOORS = {
+    "read floor": "click, json, sqlite3",
+    "write floor": "click, json, sqlite3, yaml, ruamel.yaml, cerberus, dulwich.repo",
+}
+# Each operation's floor, and how many times the floor it may take at up to 10,000 entities.
+TARGETS = {
+    "show": ("read floor", 1.3),
+    "list": ("read floor", 1.3),
+    "log ID": ("read floor", 1.5),
+    "propose --merge (edit)": ("write floor", 1.6),
+    "propose --merge (new)": ("write floor", 1.6),
+}
+WRITE = "propose --merge (edit)"
+C_LOADER = """import sys, time, yaml
+texts = open(sys.argv[1]).read().split("---\\n")
+for text in texts: yaml.load(text, yaml.CSafeLoader)"""
+
+
+class Report:
+    def __init__(self):
+        self.misses = 0
+
+    def row(self, what, measured, value=None, limit=None, unit="x"):
+        verdict = "" if limit is None else f"at most {limit:g} {unit}" + ("  MISSED" if value > limit else "")
+        self.misses += verdict.endswith("MISSED")
+        print(
+            f"  {what:44}{measured:>11}  {'' if value is None else f'{value:.2f} {unit}':>10}  {verdict}".rstrip(),
+            flush=True,
+        )
+
+
+def jobs_for(folder):
+    command, run = [GITMEM, "--repo", folder], os.urandom(3).hex()
+    git = f"git -C '{folder}' -c user.name=b -c user.email=b@example.org -c core.hooksPath=/dev/null"
+    by_hand = folder / "entities/host/host-0.yaml"
+    return {
+        "show": Job([*command, "show", "project-1"]),
+        "list": Job([*command, "list"]),
+        "log ID": Job([*command, "log", "project-2"]),
+        "blame (50 versions)": Job([*command, "blame", "project-2"]),
+        "git add + git commit": Job(
+            ["sh", "-c", f"{git} add {by_hand} && {git} commit -m edit"],
+            lambda n: by_hand.write_text(f"id: host-0\nkind: host\nsummary: Round {run} {n}\n"),
+        ),
+        WRITE: Job(
+            lambda n: [*command, "propose", "project-1", f"--set=summary=Round {run} {n}", "--merge"],
+            lambda n: gitmem.Memory(folder).list(limit=1),  # follow the plain commit first: the cache is to be warm
+        ),
+        "propose --merge (new)": Job(
+            lambda n: [
+                *command,
+                "propose",
+                f"new-{run}-{n}",
+                "--kind=memory",
+                "--set=summary=A fact.",
+                "--set=about=project-1",
+                "--merge",
+            ]
+        ),
+    }
+
+
+def commands(report, folders, rounds):
+    jobs = {(None, name): Job([sys.executable, "-c", f"import {modules}"]) for name, modules in FLOORS.items()}
+    jobs |= {(size, name): job for size, folder in folders.items() for name, job in jobs_for(folder).items()}
+    times = milliseconds(jobs, rounds)
+    print("Floors")
+    for name in FLOORS:
+        report.row(name, f"{times[None, name]:.0f} ms")
+    for size, folder in folders.items():
+        print(f"{size:,} entities, {size // repositories.ENTITIES_PER_COMMIT:,} commits")
+        for name, (floor, limit) in TARGETS.items():
+            time = times[size, name]
+            applies = size <= 10_000 or name == "log ID"
+            report.row(f"{name} / {floor}", f"{time:.0f} ms", time / times[None, floor], limit if applies else None)
+            if size > 10_000 and 10_000 in folders:
+                report.row("  / itself at 10,000", "", time / times[10_000, name], 2 if floor == "read floor" else 3)
+        for name, limit in (("blame (50 versions)", 2), ("git add + git commit", None)):
+            report.row(
+                f"{name} / a write", f"{times[size, name]:.0f} ms", times[size, name] / times[size, WRITE], limit
+            )
+        peak = max(peak_megabytes(jobs[size, name], rounds + 1) for name in TARGETS)
+        report.row("peak memory of the above", "", peak, 150, "MB")
+        growth(report, folder, jobs[size, "propose --merge (new)"])
+        rebuild(report, folder, size)
+
+
+def growth(report, folder, job):
+    before = bytes_under(folder / ".git/objects")
+    milliseconds({"write": Job(lambda n: job.command(n + 1000))}, 9)
+    report.row(
+        "growth per commit, before gc", "", (bytes_under(folder / ".git/objects") - before) / 10 / 1000, 40, "KB"
+    )
+
+
+def rebuild(report, folder, size):
+    texts = folder.with_suffix(".yaml")
+    texts.write_text("---\n".join(map(dump, repositories.entities(size))))
+    cold = Job([GITMEM, "--repo", folder, "list"], lambda n: shutil.rmtree(folder / ".git/gitmem"))
+    times = milliseconds(
+        {"loader": Job([sys.executable, "-c", C_LOADER, texts]), "cold": cold}, 3 if size <= 10_000 else 1
+    )
+    ratio = times["cold"] / times["loader"]
+    report.row("cold rebuild / PyYAML's C loader", f"{times['cold']:.0f} ms", ratio, 3 if size >= 10_000 else None)
+    report.row("peak memory of a cold rebuild", "", peak_megabytes(cold, 0), 150, "MB")
+
+
+def bulk(report, scratch):
+    print("One propose --file --merge")
+    jobs, chance = {}, random.Random(1)
+    for count in (2_500, 10_000):
+        folder, file = scratch / f"bulk-{count}", scratch / f"bulk-{count}.yaml"
+        memories = (repositories.memory(chance, number) for number in range(count))
+        file.write_text("---\n".join(map(dump, [{"id": "project-1", "kind": "project"}, *memories])))
+
+        def start_afresh(number, folder=folder):
+            shutil.rmtree(folder, ignore_errors=True)
+            gitmem.Memory(folder).init()
+
+        jobs[count] = Job([GITMEM, "--repo", folder, "propose", "--file", file, "--merge"], start_afresh)
+    times = milliseconds(jobs, 1)
+    report.row("2,500 entities", f"{times[2_500]:.0f} ms")
+    report.row("10,000 entities / 2,500 (linear is 4)", f"{times[10_000]:.0f} ms", times[10_000] / times[2_500], 5)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1_000, 10_000, 100_000])
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--keep", type=Path, help="build the repositories here, and reuse those that are there")
+    options, report = parser.parse_args(), Report()
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        for name in [name for name in os.environ if name.startswith(("GIT", "XDG_", "PYTHON"))]:
+            del os.environ[name]
+        os.environ |= {"HOME": temporary, "USERPROFILE": temporary, "GIT_CONFIG_NOSYSTEM": "1"}
+        compileall.compile_dir(os.path.dirname(gitmem.__file__), quiet=1)  # as an installation does
+        gitmem.Memory().init()  # so that there is a settings file to read, as on any real host
+        folders = {size: (options.keep or scratch).absolute() / str(size) for size in options.sizes}
+        for size, folder in folders.items():
+            if not folder.exists():
+                repositories.build(folder, size)
+        commands(report, folders, options.rounds)
+        if max(options.sizes) >= 10_000:
+            bulk(report, scratch)
+    sys.exit(f"targets missed: {report.misses}" if report.misses else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""Whole-process measurements."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+# The kernel counts a parent's memory into its child's peak, so a tiny process does the starting.
+_PEAK = "import os,sys; pid=os.spawnvp(os.P_NOWAIT,sys.argv[1],sys.argv[1:]); print(os.wait4(pid,0)[2].ru_maxrss)"
+
+
+@dataclass
+class Job:
+    """`command` is given the number of the round, so that a write can differ each time."""
+
+    command: object
+    prepare: object = None
+
+    def arguments(self, number):
+        if self.prepare:
+            self.prepare(number)
+        return [str(part) for part in (self.command(number) if callable(self.command) else self.command)]
+
+
+def milliseconds(jobs, rounds):
+    """Each job's median. The jobs take turns, so that a busy spell of the machine hits them all alike."""
+    times = {name: [] for name in jobs}
+    for number in range(rounds + 1):
+        for name, job in jobs.items():
+            arguments = job.arguments(number)
+            start = time.perf_counter()
+            subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            times[name].append(1000 * (time.perf_counter() - start))
+    return {name: statistics.median(values[1:]) for name, values in times.items()}  # the first round warms up
+
+
+def peak_megabytes(job, number):
+    """The largest resident set of the process, or of any git that it ran."""
+    done = subprocess.run([sys.executable, "-S", "-c", _PEAK, *job.arguments(number)], capture_output=True, check=True)
+    return int(done.stdout.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def bytes_under(folder):
+    return sum(os.path.getsize(os.path.join(root, name)) for root, _, names in os.walk(folder) for name in names)
