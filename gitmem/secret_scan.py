@@ -51,7 +51,9 @@ def _is_token(value: str) -> bool:
 
 
 _SECRET_NAME = r"(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|secret|private|auth)[_-]?key)"
-_NAME_CUES = ("secret", "token", "pass", "key", "pwd")
+# Words such as "token" are common in prose, so this cue is one of them just before "=" or ":".
+_ASSIGNMENT = "NAME="
+_NAME_ENDINGS = ("secret", "token", "key", "key_base", "pass", "passwd", "password", "passphrase", "pwd")
 _UUID_OR_COMMIT = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}"
 _EDGE = r"(?<![A-Za-z0-9])"
 
@@ -95,13 +97,13 @@ _RULES: list[tuple[str, tuple[str, ...], str, Callable[[str], bool]]] = [
     ("a password in a URL", ("@",), r"\w://[^\s/:@]{0,200}+:([^\s/]{1,200})@[\w\[]", _is_literal),
     (
         "an assigned key, token or password",
-        _NAME_CUES,
+        (_ASSIGNMENT,),
         rf"(?:(?i:{_SECRET_NAME})|_KEY|_PASS|_PWD|_KEY_BASE)[\"']? ?= ?[\"']{{0,2}}([^\s\"'`,;&\\]{{7,}})",
         _is_assigned_secret,
     ),
     (
         "an assigned key, token or password",
-        _NAME_CUES,
+        (_ASSIGNMENT,),
         rf"(?i:{_SECRET_NAME})[\"']{{0,2}}: *[\"']{{0,2}}([\w+/=-]{{20,}}+)(?![./]\w)",
         lambda value: _looks_random(value) and _is_token(value) and not re.fullmatch(_UUID_OR_COMMIT, value),
     ),
@@ -112,7 +114,11 @@ _CUES = tuple(dict.fromkeys(cue for rule in _RULES for cue in rule[1]))
 def cues_in(text: str) -> set[str]:
     """A quick first look: without a cue, `text` holds no secret."""
     lowered = text.lower()
-    return {cue for cue in _CUES if cue in lowered}
+    cues = {cue for cue in _CUES if cue in lowered}
+    for before in lowered.replace("=", ":").split(":")[:-1]:
+        if before.rstrip(" \"'").endswith(_NAME_ENDINGS):
+            return cues | {_ASSIGNMENT}
+    return cues
 
 
 def find(text: str, allowed: Container[str] = ()) -> list[Secret]:

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from gitmem.cli.options import PATH
+from gitmem.cli.options import PATH, help_option, printing_option
 from gitmem.errors import GitmemError, UsageError
 from gitmem.model.text import from_system
 from gitmem.version import __version__
@@ -47,11 +47,12 @@ class _Commands(click.Group):
     "gitmem",
     cls=_Commands,
     invoke_without_command=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    add_help_option=False,
+    params=[printing_option(["--version"], lambda ctx: f"gitmem {__version__}", "Show the version."), help_option()],
+    context_settings={"max_content_width": 100},
     epilog="Exit codes: 0 done, 1 failed, 2 usage, 3 conflict, 4 invalid, 5 not found or ambiguous, 6 remote failed.",
 )
 @click.option("--repo", type=PATH, help="The memory repository to use.")
-@click.version_option(__version__, message="gitmem %(version)s")
 @click.pass_context
 def gitmem(ctx: click.Context, repo: str | None) -> None:
     """Typed, versioned memory for AI coding agents, in a git repository that you own.

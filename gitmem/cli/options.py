@@ -40,7 +40,7 @@ def command(name: str) -> Callable[[Callable[..., None]], click.Command]:
     """Adds --json and --repo, and hands the function a `Terminal` before its own parameters."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
-        made = click.command(name)(function)
+        made = click.command(name, add_help_option=False)(function)
 
         def callback(as_json: bool, repo: str | None, **parameters: Any) -> None:
             root = click.get_current_context().find_root()
@@ -50,10 +50,26 @@ def command(name: str) -> Callable[[Callable[..., None]], click.Command]:
         made.params += [
             click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON value."),
             click.Option(["--repo"], type=PATH, help="The memory repository to use."),
+            help_option(),
         ]
         return made
 
     return decorate
+
+
+def printing_option(names: list[str], text: Callable[[click.Context], str], help: str) -> click.Option:
+    """A flag that prints and exits. Click's own load its translations on every run, which costs a read 4%."""
+
+    def print_and_exit(ctx: click.Context, param: click.Parameter, is_given: bool) -> None:
+        if is_given and not ctx.resilient_parsing:
+            click.echo(text(ctx))
+            ctx.exit()
+
+    return click.Option(names, is_flag=True, is_eager=True, expose_value=False, callback=print_and_exit, help=help)
+
+
+def help_option() -> click.Option:
+    return printing_option(["-h", "--help"], click.Context.get_help, "Show this message and exit.")
 
 
 def write_options(proposing: bool = False) -> Callable[[Function], Function]:

@@ -114,14 +114,27 @@ def unreadable(path: str, reason: str) -> InvalidError:
 
 def _load(path: str) -> dict[str, Any]:
     text = read_config_text(path)
-    if not text:
-        return {}
+    if (simple := _only_plain_strings(text)) is not None:
+        return simple
     import tomllib
 
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise unreadable(path, str(error)) from None
+
+
+def _only_plain_strings(text: str) -> dict[str, Any] | None:
+    """The file as `init` writes it, read without tomllib, whose import is a third of a read's own time."""
+    table: dict[str, Any] = {}
+    for line in filter(None, text.split("\n")):
+        key, _, value = line.removesuffix('"').partition(' = "')
+        if key not in ("host", "repo") or key in table or line != f'{key} = "{value}"':
+            return None
+        if '"' in value or "\\" in value or not value.isprintable():
+            return None
+        table[key] = value
+    return table
 
 
 def _comparable(folder: str) -> str:

@@ -218,7 +218,7 @@ class _Revert:
             created.update(current)  # only its layout has changed
             return {}
         record = workspace.schema.record_of(entity.kind)
-        if any(f.required and f.default is None for name, f in record.fields.items() if name not in ("id", "kind")):
+        if set(record.required_names) - {"id", "kind"}:
             return {}
         workspace.notes.append(f"kept {entity.id}, with only what was written to it later")
         bare = entity_text({"id": original.id, "kind": original.kind}, workspace.schema, original)

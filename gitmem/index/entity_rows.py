@@ -2,8 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Container, Iterable
-from itertools import islice
+from collections.abc import Container
 from typing import Any
 
 from gitmem import secret_scan
@@ -12,9 +11,9 @@ from gitmem.model import limits, names
 from gitmem.model.entity import EntityFile, read_entity
 from gitmem.model.kinds import Schema
 from gitmem.model.secret_check import secrets_in
-from gitmem.store.objects import Entry, Objects
+from gitmem.store.objects import Changes, Entry, Objects
 
-_BATCH = 2000
+_BATCH = 200
 _TABLES = ("files", "names", "refs")
 _FOREVER, _NEVER = "9999", ""
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -32,20 +31,23 @@ class EntityRows:
         for table in _TABLES:
             self._database.execute(f"DELETE FROM {table}")
 
-    def update(self, changes: Iterable[tuple[str, Entry | None]], is_fresh: bool) -> None:
-        remaining = iter(changes)
-        while batch := list(islice(remaining, _BATCH)):
-            present = {path: entry for path, entry in batch if entry}
-            contents = stored.contents_of(self._objects, list(present.values()))
-            for (path, entry), content in zip(present.items(), contents, strict=True):
-                self._add(read_entity(path, content, self._schema), entry)
-            for table, rows in self._rows.items():
-                if not is_fresh:
-                    self._database.executemany(f"DELETE FROM {table} WHERE path = ?", ((p,) for p, _ in batch))
-                if rows:
-                    marks = ",".join("?" * len(rows[0]))
-                    self._database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
-                    rows.clear()
+    def update(self, changes: Changes, is_fresh: bool) -> None:
+        for table in () if is_fresh else _TABLES:
+            self._database.executemany(f"DELETE FROM {table} WHERE path = ?", ((path,) for path in changes))
+        present = {path: entry for path, entry in changes.items() if entry}
+        contents = stored.contents_of(self._objects, list(present.values()))
+        for (path, entry), content in zip(present.items(), contents, strict=True):
+            self._add(read_entity(path, content, self._schema), entry)
+            if len(self._rows["files"]) >= _BATCH:
+                self._insert()
+        self._insert()
+
+    def _insert(self) -> None:
+        for table, rows in self._rows.items():
+            if rows:
+                marks = ",".join("?" * len(rows[0]))
+                self._database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
+                rows.clear()
 
     def _add(self, file: EntityFile, entry: Entry) -> None:
         secrets = list(secrets_in(file, self._allowed).values())
@@ -70,7 +72,8 @@ class EntityRows:
         for name in {file.id, file.name} if is_registry else {file.name} - {file.id}:
             spelling = names.spelling(name) if is_registry else None
             self._rows["names"].append((file.path, file.id, names.folded(name), spelling))
-        self._rows["names"] += ((file.path, file.id, names.folded(alias), None) for alias in file.aliases)
+        for alias in file.aliases:
+            self._rows["names"].append((file.path, file.id, names.folded(alias), None))
         for ref in file.refs(self._schema):
             source = (file.id, ref.field_name, file.path, file.kind, until)
             self._rows["refs"].append((ref.target, bulk, *source, ref.field.weak, ref.field.target))

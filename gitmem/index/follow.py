@@ -13,6 +13,7 @@ from gitmem.store.repository import MAIN, Repository
 def follow_main(repository: Repository, database: sqlite3.Connection, history: bool) -> None:
     """History is slow to build, so it is kept only once someone has asked for it."""
     database.execute("PRAGMA synchronous = NORMAL")
+    database.execute("PRAGMA cache_size = -30000")  # KiB; a rebuild inserts all over its indexes
     database.execute("BEGIN IMMEDIATE")
     with database, closing(Objects(repository)) as objects:
         # Read inside the transaction, so that a slow process cannot take the cache backwards.
@@ -49,8 +50,9 @@ def follow_tree(objects: Objects, database: sqlite3.Connection, old_tree: str | 
         query = f"SELECT path, mode, blob FROM files WHERE problems IS NOT NULL OR ? OR kind IN ({marks})"
         found = database.execute(query, (not set(old_allowed) <= set(allowed), *retyped))
         outdated = {path: Entry(mode, blob) for path, mode, blob in found}
-    changed = ((path, new) for path, _, new in objects.diff(old_tree, tree) if paths.entity_id_at(path))
-    rows.update((outdated | dict(changed)).items() if outdated else changed, is_fresh=old_tree is None)
+    changed = ((path, new) for path, _, new in objects.diff(old_tree, tree)) if old_tree else objects.files(tree)
+    outdated.update(change for change in changed if paths.entity_id_at(change[0]))
+    rows.update(outdated, is_fresh=old_tree is None)
 
     problems = [vars(problem) for problem in settings.problems + schema.problems]
     values = [json.dumps(value) for value in (kinds, allowed, problems)]

@@ -20,7 +20,7 @@ def content_of(objects: Objects, entry: Entry) -> Content:
 
 
 def contents_of(objects: Objects, entries: list[Entry]) -> Iterator[Content]:
-    blobs = objects.blobs(entry.id for entry in entries if entry.is_file)
+    blobs = objects.blobs([entry.id for entry in entries if entry.is_file])
     return (next(blobs) if entry.is_file else not_a_file() for entry in entries)
 
 

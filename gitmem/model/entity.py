@@ -114,7 +114,6 @@ def _refs(field: Field, value: Any, place: Place) -> Iterator[Ref]:
         for index, item in enumerate(value):
             yield from _refs(field.item, item, (*place, index))
     elif field.fields and isinstance(value, dict):
-        for name, item in value.items():
-            child = field.child(name)
-            if child.type in ("ref", "list", "dict"):
-                yield from _refs(child, item, (*place, name))
+        for name, child in field.with_refs.items():
+            if name in value:
+                yield from _refs(child, value[name], (*place, name))

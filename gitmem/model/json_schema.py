@@ -55,7 +55,7 @@ def _of_field(field: Field) -> dict[str, Any]:
         schema["items"] = _of_field(field.item)
     if field.fields:
         schema["properties"] = {name: _of_field(child) for name, child in field.fields.items()}
-        schema["required"] = [name for name, c in field.fields.items() if c.required and c.default is None]
+        schema["required"] = list(field.required_names)
         schema["additionalProperties"] = False
     for rule, value in field.rules.items():
         (schema["items"] if field.item and rule in ("allowed", "forbidden") else schema).update(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from gitmem.errors import InvalidError, NotFoundError
@@ -27,6 +29,28 @@ class Field:
     item: Field | None = None
     fields: dict[str, Field] = field(default_factory=dict)
     rules: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def takes_any_text(self) -> bool:
+        return self.type in ("string", "text", "ref") and not (self.rules or self.one_line)
+
+    @cached_property
+    def required_names(self) -> list[str]:
+        """The fields of this record that must be given: required, and without a default."""
+        return [name for name, child in self.fields.items() if child.required and child.default is None]
+
+    @cached_property
+    def with_refs(self) -> dict[str, Field]:
+        """The fields of this record that are refs, or have some inside."""
+        return {name: child for name, child in self.fields.items() if child.holds(lambda f: f.type == "ref")}
+
+    @cached_property
+    def with_defaults(self) -> dict[str, Field]:
+        """The fields of this record that have a default, or have one inside."""
+        return {name: child for name, child in self.fields.items() if child.holds(lambda f: f.default is not None)}
+
+    def holds(self, wanted: Callable[[Field], bool]) -> bool:
+        return wanted(self) or any(inner.holds(wanted) for inner in (self.item, *self.fields.values()) if inner)
 
     def child(self, name: str) -> Field:
         return self.fields.get(name, UNTYPED)
@@ -121,7 +145,7 @@ def _with_defaults(field: Field, value: Any) -> Any:
     if not (isinstance(value, dict) and field.fields):
         return value
     filled = dict(value)
-    for name, child in field.fields.items():
+    for name, child in field.with_defaults.items():
         if name not in value:
             if child.default is not None:
                 filled[name] = child.default

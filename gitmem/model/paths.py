@@ -8,9 +8,9 @@ SCHEMAS = "schema/"
 def entity_path(kind: str, entity_id: str, sharded: bool) -> str:
     if not sharded:
         return f"{ENTITIES}{kind}/{entity_id}.yaml"
-    from hashlib import sha1
+    import hashlib
 
-    shard = sha1(entity_id.encode(errors="replace"), usedforsecurity=False).hexdigest()[:2]
+    shard = hashlib.sha1(entity_id.encode(errors="replace"), usedforsecurity=False).hexdigest()[:2]
     return f"{ENTITIES}{kind}/{shard}/{entity_id}.yaml"
 
 

@@ -61,6 +61,8 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def _encoding_of(content: bytes) -> str:
+    if content[:2].isalpha():
+        return "utf-8"
     for mark, encoding in _MARKS:
         if content.startswith(mark):
             return encoding

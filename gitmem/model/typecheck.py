@@ -12,7 +12,7 @@ from gitmem.model.text import one_line
 from gitmem.model.values import Fields, Flaw, Place, Plain
 from gitmem.model.yaml_write import inline
 
-_INTEGER = r"[-+]?[0-9]{1,18}"
+_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _DECIMAL = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -21,22 +21,20 @@ def typed(field: Field, value: Any, flaws: list[Flaw], place: Place = ()) -> Any
     """`value` as its field's type. A value that does not fit is returned as it is, so none is lost."""
     if field.type == "any":
         return guessed(value)
-    convert, expected = _CONVERTERS.get(field.type) or (None, "")
-    if convert:
-        result = convert(value)
+    if field.type in _CONVERTERS:
+        result = _CONVERTERS[field.type][0](value)
     elif field.item:
-        expected = f"a list, such as [{_example(field.item)}]"
         result = _typed_list(field, value, flaws, place) if isinstance(value, list | tuple) else None
     else:
-        expected = f"a record, such as {_example(field)}"
         result = _typed_record(field, value, flaws, place) if isinstance(value, dict) else None
     if result is None:
-        flaws.append(_flaw(field, place, f"must be {expected}, not {_described(field, value)}"))
+        flaws.append(_flaw(field, place, f"must be {_expected(field)}, not {_described(field, value)}"))
         return guessed(value)
     if field.one_line and ("\n" in result or "\r" in result):
         flaws.append(_flaw(field, place, "must be a single line"))
     if field.rules:
-        flaws += (_flaw(field, place, message) for message in constraints.violations(field.rules, result))
+        for message in constraints.violations(field.rules, result):
+            flaws.append(_flaw(field, place, message))
     return result
 
 
@@ -62,16 +60,18 @@ def _typed_record(record: Field, value: dict[str, Any], flaws: list[Flaw], place
     result = {}
     for name, item in value.items():
         field = record.fields.get(name)
+        if field and field.takes_any_text and isinstance(item, str) and item.isascii():  # most values
+            result[name] = str(item)
+            continue
         if item is None or (item == [] and not (field and field.type == "any")):
             continue
         if field is None:
             flaws.append(Flaw((*place, str(name)), unknown_field(record, str(name))))
         result[str(name)] = typed(field or UNTYPED, item, flaws, (*place, name))
-    for name, field in record.fields.items():
-        if field.required and field.default is None:
-            item = result.get(name)
-            if item is None or (isinstance(item, str) and not item.strip()):
-                flaws.append(_flaw(field, (*place, name), "is required"))
+    for name in record.required_names:
+        item = result.get(name)
+        if item is None or (isinstance(item, str) and not item.strip()):
+            flaws.append(_flaw(record.fields[name], (*place, name), "is required"))
     return result
 
 
@@ -94,6 +94,12 @@ def _typed_list(field: Field, value: Any, flaws: list[Flaw], place: Place) -> li
 
 def _flaw(field: Field, place: Place, message: str) -> Flaw:
     return Flaw(place, f"{message} ({field.guide})" if field.guide else message)
+
+
+def _expected(field: Field) -> str:
+    if field.type in _CONVERTERS:
+        return _CONVERTERS[field.type][1]
+    return f"a list, such as [{_example(field.item)}]" if field.item else f"a record, such as {_example(field)}"
 
 
 def _example(field: Field) -> str:
@@ -120,7 +126,7 @@ def _string(value: Any) -> str | None:
 
 def _integer(value: Any) -> int | None:
     if isinstance(value, str):
-        return int(value) if re.fullmatch(_INTEGER, value) else None
+        return int(value) if _INTEGER.fullmatch(value) else None
     return _integer(str(value)) if type(value) is int else None
 
 

@@ -9,15 +9,19 @@ from collections.abc import Iterator
 from typing import Any
 
 import yaml
+from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, StreamEndEvent
 
 from gitmem.model import limits
 from gitmem.model.text import UnreadableError
 from gitmem.model.values import Flaw, Place, Plain
 
 Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# Events need only the parser, which is quicker to set up than a loader.
+_Parser: Any = yaml.cyaml.CParser if yaml.__with_libyaml__ else Loader  # type: ignore[attr-defined]
 
 DUPLICATE_KEY = "is a duplicate key; keep one"
 _TOO_DEEP = f"is nested deeper than {limits.MAX_DEPTH} levels"
+_TOO_MANY = f"has more than {limits.MAX_NODES:,} values"
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _STANDARD_TAGS = frozenset(
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map")
@@ -70,7 +74,7 @@ def split_documents(text: str) -> Iterator[tuple[int, str]]:
 
 class _Reader:
     def __init__(self, text: str, flaws: list[Flaw], restore: bool) -> None:
-        self._next = Loader(text).get_event
+        self._next = _Parser(text).get_event
         self._flaws = flaws
         self._restore = restore
         self._anchors: dict[str, tuple[Any, int, int, int]] = {}
@@ -78,11 +82,13 @@ class _Reader:
 
     def document(self) -> Any:
         self._next()
-        if type(self._next()) is yaml.StreamEndEvent:
+        if type(self._next()) is StreamEndEvent:
             return None
         value = self._value(self._next(), ())
         self._next()
-        while type(start := self._next()) is not yaml.StreamEndEvent:
+        if self._nodes > limits.MAX_NODES:
+            raise UnreadableError(_TOO_MANY, 1)
+        while type(start := self._next()) is not StreamEndEvent:
             if self._value(self._next(), ()) is not None:
                 raise UnreadableError("holds a second YAML document; a file takes one", _line(start))
             self._next()
@@ -90,7 +96,7 @@ class _Reader:
 
     def _value(self, event: Any, place: Place) -> Any:
         kind = type(event)
-        if kind is yaml.AliasEvent:
+        if kind is AliasEvent:
             return self._alias(event, place)
         if event.tag and event.tag not in _STANDARD_TAGS:
             message = f"has the YAML tag {event.tag!r}; quote a value that starts with '!'"
@@ -98,14 +104,14 @@ class _Reader:
         nodes, characters, deepest = self._nodes, self._characters, self._deepest
         self._nodes += 1
         if self._nodes > limits.MAX_NODES:
-            raise UnreadableError(f"has more than {limits.MAX_NODES:,} values", _line(event))
+            raise UnreadableError(_TOO_MANY, _line(event))
         self._deepest = len(place)
-        if kind is yaml.ScalarEvent:
+        if kind is ScalarEvent:
             value: Any = self._scalar(event)
         elif len(place) >= limits.MAX_DEPTH:
             raise UnreadableError(_TOO_DEEP, _line(event))
         else:
-            value = self._mapping(place) if kind is yaml.MappingStartEvent else self._sequence(place)
+            value = self._mapping(place) if kind is MappingStartEvent else self._sequence(place)
         if event.anchor:
             size = (self._nodes - nodes, self._characters - characters, self._deepest - len(place))
             self._anchors[event.anchor] = (value, *size)
@@ -122,19 +128,23 @@ class _Reader:
 
     def _sequence(self, place: Place) -> list[Any]:
         items: list[Any] = []
-        while type(event := self._next()) is not yaml.SequenceEndEvent:
+        while type(event := self._next()) is not SequenceEndEvent:
             items.append(self._value(event, (*place, len(items))))
         return items
 
     def _mapping(self, place: Place) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         inherited: list[Any] = []
-        while type(event := self._next()) is not yaml.MappingEndEvent:
-            if type(event) is not yaml.ScalarEvent:
+        while type(event := self._next()) is not MappingEndEvent:
+            if type(event) is not ScalarEvent:
                 raise UnreadableError("has a key that is not a name; quote text with braces", _line(event))
-            key = event.value
-            self._nodes += 1
-            value = self._value(self._next(), (*place, key))
+            key, inner = event.value, self._next()
+            if type(inner) is ScalarEvent and not (inner.tag or inner.anchor):  # nearly always, so kept short
+                self._nodes += 2
+                value: Any = self._scalar(inner)
+            else:
+                self._nodes += 1
+                value = self._value(inner, (*place, key))
             if key == "<<" and not event.style:
                 inherited += value if isinstance(value, list) else [value]
             elif key in mapping:

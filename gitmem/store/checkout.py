@@ -67,7 +67,7 @@ class Checkout:
         wanted = {path: entry for path, entry in changes.items() if path not in spared}
         self._new_files = {path: None for path, entry in wanted.items() if entry is None}
         files = {path: entry for path, entry in wanted.items() if entry and entry.mode != _SUBMODULE_MODE}
-        contents = self._objects.blobs(entry.id for entry in files.values())
+        contents = self._objects.blobs([entry.id for entry in files.values()])
         for (path, entry), content in zip(files.items(), contents, strict=True):
             self._new_files[path] = self._new_file(entry.mode, content, durable=len(files) < _FEW)
         for folder in {os.path.dirname(os.path.join(self._root, path)) for path in self._new_files}:

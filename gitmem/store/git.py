@@ -2,7 +2,11 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO
 
 from gitmem.errors import StorageError
 from gitmem.store.repository import Repository
@@ -32,26 +36,59 @@ _FIXED_VARIABLES = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
-_FIXED_SETTINGS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.splitIndex=false")
+_FIXED_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "core.splitIndex=false",
+    "core.deltaBaseCacheLimit=32m",
+    "core.packedGitLimit=64m",
+    "core.packedGitWindowSize=16m",
+)
 
 
 def attempt(
     repository: Repository | None, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
     """Run git and leave its exit status to the caller."""
+    with _started(repository, arguments, variables) as process:
+        output, errors = process.communicate(stdin)
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+
+@contextmanager
+def streaming(repository: Repository, *arguments: str, stdin: bytes) -> Iterator[IO[bytes]]:
+    """Git's output, while it is still being made."""
+    with _started(repository, arguments, None, errors=subprocess.DEVNULL) as process:
+        assert process.stdin and process.stdout
+        feeder = threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True)
+        feeder.start()
+        try:
+            yield process.stdout
+        finally:
+            process.kill()
+            feeder.join()
+
+
+def _feed(pipe: IO[bytes], content: bytes) -> None:
+    with suppress(OSError), pipe:
+        pipe.write(content)
+
+
+def _started(
+    repository: Repository | None,
+    arguments: Sequence[str],
+    variables: Mapping[str, str] | None,
+    errors: int = subprocess.PIPE,
+) -> subprocess.Popen[bytes]:
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING_VARIABLES}
+    environment |= {**_FIXED_VARIABLES, **(variables or {})}
     command = ["git", *(part for setting in _FIXED_SETTINGS for part in ("-c", setting))]
     if repository:
         command += ["-C", repository.location, f"--git-dir={repository.git_dir}"]
         command += [f"--work-tree={repository.root}"] if repository.root else []
+    pipe = subprocess.PIPE
     try:
-        return subprocess.run(
-            [*command, *arguments],
-            input=stdin,
-            capture_output=True,
-            env={**environment, **_FIXED_VARIABLES, **(variables or {})},
-            check=False,
-        )
+        return subprocess.Popen([*command, *arguments], stdin=pipe, stdout=pipe, stderr=errors, env=environment)
     except FileNotFoundError:
         raise StorageError("gitmem needs the git program, and it is not on PATH", "install git") from None
 
@@ -100,8 +137,6 @@ def identities(repository: Repository, host: str) -> tuple[str, str]:
     is_configured = values.get("user.email") or os.environ.get("GIT_AUTHOR_EMAIL") or os.environ.get("EMAIL")
     if is_configured and all(role[:1] not in ("", " ", "<") for role in roles):
         return roles[0], roles[1]
-    import time
-
     address = "".join(character for character in host if character.isalnum() or character in ".-")
     author, committer = (
         f"gitmem <gitmem@{address or 'localhost'}> {role.rpartition('> ')[2] or f'{int(time.time())} +0000'}"

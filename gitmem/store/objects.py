@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from dulwich import objects as git_objects
@@ -18,7 +17,7 @@ from gitmem.store.repository import Repository
 
 FILE_MODE = 0o100644
 _COMMIT, _TREE, _BLOB = 1, 2, 3
-_BATCH = 2000
+_FEW = 50
 
 
 class Entry(NamedTuple):
@@ -63,24 +62,29 @@ class Objects:
     def blob(self, blob_id: str) -> bytes:
         return self._raw(blob_id)
 
-    def blobs(self, blob_ids: Iterable[str]) -> Iterator[bytes]:
-        """Many blobs, in order. For more than a few, git reads several times faster than Python."""
-        remaining = iter(blob_ids)
-        while batch := list(islice(remaining, _BATCH)):
-            if len(batch) < 50 or not self._unstored.keys().isdisjoint(batch):
-                yield from map(self._raw, batch)
-                continue
-            output = git.run(self.repository, "cat-file", "--batch", "--buffer", stdin="\n".join(batch).encode())
-            position = 0
-            for blob_id in batch:
-                start = output.index(b"\n", position) + 1
-                size = output[position : start - 1].rpartition(b" ")[2]
-                if size.isdigit():
-                    position = start + int(size) + 1
-                    yield output[start : position - 1]
-                else:
-                    position = start
-                    yield self._raw(blob_id)
+    def blobs(self, blob_ids: list[str]) -> Iterator[bytes]:
+        """Many blobs, in order. For more than a few, git reads several times faster, and on another core."""
+        stored = [blob_id for blob_id in blob_ids if blob_id not in self._unstored]
+        if len(stored) < _FEW:
+            yield from map(self._raw, blob_ids)
+            return
+        with git.streaming(
+            self.repository, "cat-file", "--batch", "--buffer", stdin="\n".join(stored).encode()
+        ) as output:
+            wanted = set(stored)
+            for blob_id in blob_ids:
+                size = output.readline().rpartition(b" ")[2].strip() if blob_id in wanted else b""
+                content = output.read(int(size) + 1) if size.isdigit() else b""
+                yield content[:-1] if content and len(content) > int(size) else self._raw(blob_id)
+
+    def files(self, tree_id: str) -> Iterator[tuple[str, Entry]]:
+        """Every file in a tree."""
+        if tree_id in self._unstored:
+            yield from ((path, entry) for path, _, entry in self.diff(None, tree_id) if entry)
+            return
+        for record in git.records(git.run(self.repository, "ls-tree", "-r", "-z", "--full-tree", tree_id)):
+            details, _, path = record.partition("\t")
+            yield path, Entry(int(details[:6], 8), details[-40:])
 
     def commit(self, commit_id: str) -> Commit:
         headers, _, message = self._raw(commit_id).decode(errors="replace").partition("\n\n")

@@ -158,7 +158,7 @@ def packages_beyond(floor, *arguments):
     "arguments", [["show", "blog"], ["show", "blog", "--yaml"], ["list", "--json"], ["log", "blog"]]
 )
 def test_a_read_imports_next_to_nothing(repo, arguments):
-    allowed = {"gitmem", "copy", "dataclasses", "locale", "string", "tomllib", "unicodedata", "org"}
+    allowed = {"gitmem", "copy", "dataclasses", "unicodedata", "org"}
     assert packages_beyond("click, json, sqlite3", *arguments) <= allowed
 
 

@@ -27,5 +27,5 @@ def counted(function):
 
 for name in ("replace", "link", "fsync", *(["unlink"] if fault == "kill" else [])):
     setattr(os, name, counted(getattr(os, name)))
-subprocess.run = counted(subprocess.run)
+subprocess.Popen.communicate = counted(subprocess.Popen.communicate)
 sys.exit(run(sys.argv[3:]))

@@ -153,10 +153,10 @@ def test_a_disk_that_is_really_full(repo, tmp_path):
     small.mkdir()
     script = """set -e; mount -t tmpfs -o size=2m none "$1"; cp -a "$2/." "$1"; export GITMEM_REPO="$1"; cd "$1"
         cat /dev/zero > .git/filler 2>/dev/null || true
-        for room in $(seq 0 20); do
+        for room in $(seq 0 11); do
             if gitmem propose blog --add avoid=$room --merge; then echo "landed $room"; fi
             gitmem show blog > /dev/null
-            truncate -s -12288 .git/filler
+            truncate -s -28672 .git/filler
         done
         rm .git/filler; gitmem show blog; git status --porcelain; git fsck --no-dangling; gitmem doctor"""
     if subprocess.run(["sh", "-c", f"unshare -rm mount -t tmpfs none {small}"], capture_output=True).returncode:
