@@ -10,6 +10,7 @@ TYPE_CHECKING = False  # spares the hot paths the import of typing
 if TYPE_CHECKING:
     from gitmem.core.blame import BlameLine as BlameLine
     from gitmem.core.changes import Change as Change
+    from gitmem.core.conflicts import RecordedConflict as RecordedConflict
     from gitmem.core.doctor import Finding as Finding
     from gitmem.core.draft_diff import Diff as Diff
     from gitmem.core.drafts import DraftSummary as DraftSummary
@@ -18,7 +19,13 @@ if TYPE_CHECKING:
     from gitmem.core.reading import Shown as Shown
     from gitmem.core.setup import Initialized as Initialized
     from gitmem.core.status import Status as Status
+    from gitmem.core.sync.exchange import SyncResult as SyncResult
+    from gitmem.core.sync.purge import Purged as Purged
+    from gitmem.core.sync.remotes import Remote as Remote
     from gitmem.core.three_way import Conflict as Conflict
+    from gitmem.core.upkeep.backup import Backup as Backup
+    from gitmem.core.upkeep.maintain import Chore as Chore
+    from gitmem.core.upkeep.schedule import Schedule as Schedule
     from gitmem.core.write_path import WriteResult as WriteResult
     from gitmem.errors import AmbiguousError as AmbiguousError
     from gitmem.errors import BusyError as BusyError
@@ -30,7 +37,7 @@ if TYPE_CHECKING:
     from gitmem.errors import StorageError as StorageError
     from gitmem.errors import UsageError as UsageError
     from gitmem.memory import Memory as Memory
-    from gitmem.memory import WriteOptions as WriteOptions
+    from gitmem.memory.base import WriteOptions as WriteOptions
     from gitmem.model.field_diff import FieldChange as FieldChange
     from gitmem.problem import Problem as Problem
 
@@ -44,11 +51,19 @@ _NAMES_BY_MODULE = {
     "core.reading": "Listed Shown",
     "core.setup": "Initialized",
     "core.status": "Status",
+    "core.conflicts": "RecordedConflict",
+    "core.sync.exchange": "SyncResult",
+    "core.sync.purge": "Purged",
+    "core.sync.remotes": "Remote",
+    "core.upkeep.backup": "Backup",
+    "core.upkeep.maintain": "Chore",
+    "core.upkeep.schedule": "Schedule",
     "core.three_way": "Conflict",
     "core.write_path": "WriteResult",
     "errors": "AmbiguousError BusyError ConflictError GitmemError InvalidError NotFoundError RemoteError "
     "StorageError UsageError",
-    "memory": "Memory WriteOptions",
+    "memory": "Memory",
+    "memory.base": "WriteOptions",
     "model.field_diff": "FieldChange",
     "problem": "Problem",
 }

@@ -61,6 +61,9 @@ class InvalidError(GitmemError):
         self.problems = list(problems)
         super().__init__(message, hint, problems=[vars(problem) for problem in self.problems], **details)
 
+    def __str__(self) -> str:
+        return "\n  ".join([self.message, *map(str, self.problems[:20])])
+
 
 class NotFoundError(GitmemError):
     """Nothing has that name. `details["candidates"]` lists near ones, when there are any."""

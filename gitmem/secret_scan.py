@@ -45,16 +45,26 @@ def _looks_random(value: str) -> bool:
     return _is_literal(value) and bool(re.search(r"\d", value) and re.search("[A-Za-z]", value))
 
 
+def _is_password(value: str) -> bool:
+    """In prose, "password: X" is more often a pointer than the thing itself, so X must look like one."""
+    word = r"(?>[A-Z]+(?=/|$)|\d?[A-Z]?[a-z0-9._~-]*)"
+    is_pointer = re.fullmatch(
+        rf"\w+://.*|{word}(?:/{word})+|1[Pp]assword\W*|[a-z0-9]+(?:[-_.][a-z0-9]+)+\W*", value[:200]
+    )
+    return _looks_random(value) and not is_pointer and not re.fullmatch(_UUID_OR_COMMIT, value)
+
+
 def _is_token(value: str) -> bool:
     """Long hyphenated words, such as an id that starts with "sk-", are not keys."""
     return not re.fullmatch(r"(?:[a-z]{1,16}[-_]|\d{1,4}[-_])+[a-z0-9]{1,12}", value)
 
 
-_SECRET_NAME = r"(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|secret|private|auth)[_-]?key)"
+_SECRET_NAME = r"(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|secret|private|auth)[ _-]?key)"
 # Words such as "token" are common in prose, so this cue is one of them just before "=" or ":".
 _ASSIGNMENT = "NAME="
 _NAME_ENDINGS = ("secret", "token", "key", "key_base", "pass", "passwd", "password", "passphrase", "pwd")
 _UUID_OR_COMMIT = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}"
+_PASSWORD_NAME = r"(?:passw(?:or)?d|passphrase)"
 _EDGE = r"(?<![A-Za-z0-9])"
 
 # Each rule: label, lower-case cues of which one must occur, pattern, and a check of the match.
@@ -94,18 +104,33 @@ _RULES: list[tuple[str, tuple[str, ...], str, Callable[[str], bool]]] = [
         r"(?i:bearer|authorization: *(?:basic|token)) +([\w.~+/=-]{20,})",
         _looks_random,
     ),
+    (
+        "a password",
+        (_ASSIGNMENT,),
+        rf"(?i:{_PASSWORD_NAME})[\"']{{0,2}}: +[\"']{{0,2}}([^\s\"'`,;]{{7,}})",
+        _is_password,
+    ),
+    ("a password", (_ASSIGNMENT,), r"(?:PASSWORD|PASSPHRASE)=[\"']?([a-z]+(?:-[a-z]+){3,})\b", _is_literal),
+    (
+        "a password on a command line",
+        ("--password", "curl ", "mysql", "sshpass"),
+        r"(?:--password |curl .{0,100}?(?:-u|--user) [\"']?[\w.@-]+:|"
+        r"(?:mysql|sshpass).{0,100}? -p ?)[\"']?([^\s\"'`]{7,})",
+        _is_password,
+    ),
     ("a password in a URL", ("@",), r"\w://[^\s/:@]{0,200}+:([^\s/]{1,200})@[\w\[]", _is_literal),
     (
         "an assigned key, token or password",
         (_ASSIGNMENT,),
-        rf"(?:(?i:{_SECRET_NAME})|_KEY|_PASS|_PWD|_KEY_BASE)[\"']? ?= ?[\"']{{0,2}}([^\s\"'`,;&\\]{{7,}})",
+        rf"(?:(?i:{_SECRET_NAME})|(?<!GPG)(?<!PUBLIC)(?<!SIGNING)_KEY|_PASS|_PWD|_KEY_BASE)"
+        r"[\"']? ?= ?[\"']{0,2}([^\s\"'`,;&\\]{7,})",
         _is_assigned_secret,
     ),
     (
         "an assigned key, token or password",
         (_ASSIGNMENT,),
         rf"(?i:{_SECRET_NAME})[\"']{{0,2}}: *[\"']{{0,2}}([\w+/=-]{{20,}}+)(?![./]\w)",
-        lambda value: _looks_random(value) and _is_token(value) and not re.fullmatch(_UUID_OR_COMMIT, value),
+        _is_password,
     ),
 ]
 _CUES = tuple(dict.fromkeys(cue for rule in _RULES for cue in rule[1]))
@@ -142,22 +167,22 @@ def find(text: str, allowed: Container[str] = ()) -> list[Secret]:
     return [secret for secret in distinct if secret.fingerprint not in allowed]
 
 
-def mask(text: str, allowed: Container[str] = ()) -> str:
+def mask(text: str, allowed: Container[str] = (), marker: str = MASK) -> str:
     """`text` with every secret replaced by a marker."""
     pieces, position = [], 0
     for secret in find(text, allowed):
-        pieces += [text[position : secret.start], MASK]
+        pieces += [text[position : secret.start], marker]
         position = secret.end
     return "".join(pieces) + text[position:]
 
 
-def mask_values(value: Any, allowed: Container[str] = ()) -> Any:
+def mask_values(value: Any, allowed: Container[str] = (), marker: str = MASK) -> Any:
     """The same for every string in nested data."""
     if isinstance(value, dict):
-        return {mask(key, allowed): mask_values(item, allowed) for key, item in value.items()}
+        return {mask(key, allowed, marker): mask_values(item, allowed, marker) for key, item in value.items()}
     if isinstance(value, list):
-        return [mask_values(item, allowed) for item in value]
-    return mask(value, allowed) if isinstance(value, str) else value
+        return [mask_values(item, allowed, marker) for item in value]
+    return mask(value, allowed, marker) if isinstance(value, str) and find(value, allowed) else value
 
 
 def _fingerprint(secret: str) -> str:

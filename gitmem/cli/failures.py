@@ -17,15 +17,15 @@ def report(error: GitmemError, arguments: list[str], commands: list[str]) -> int
         described = {"code": error.code, "exit_code": error.exit_code, "message": error.message, "hint": hint}
         print_json({"error": described | {"details": error.details}})
     else:
-        write(sys.stderr, [*lines(error, "--join" in arguments), [("hint: ", "cyan"), one_line(hint)]])
+        write(sys.stderr, [*lines(error), [("hint: ", "cyan"), one_line(hint)]])
     return error.exit_code
 
 
-def lines(error: GitmemError, is_join: bool = False) -> list[Line]:
+def lines(error: GitmemError) -> list[Line]:
     return [
         [("error: ", "red"), one_line(error.message, 2000)],
         *rendering.problem_lines(error.problems if isinstance(error, InvalidError) else []),
-        *rendering.conflict_lines(error.details.get("conflicts", []), ("new", "old") if is_join else ("main", "draft")),
+        *rendering.conflict_lines(error.details.get("conflicts", []), error.details.get("sides", ())),
     ]
 
 
@@ -34,7 +34,7 @@ def _for_same_repository(hint: str, arguments: list[str], commands: list[str]) -
     for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
         repo = following if argument == "--repo" else argument[7:] if argument.startswith("--repo=") else ""
         if repo:
-            names = "|".join(name for name in commands if name != "init")
+            names = "|".join(name for name in commands if name not in ("init", "clone"))
             option = f"gitmem --repo {shlex.quote(repo)} ".replace("\\", "\\\\")
             return re.sub(rf"\bgitmem (?=(?:{names})\b(?! --help))", option, hint)
     return hint

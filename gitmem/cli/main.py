@@ -16,8 +16,19 @@ SECTIONS = {
     "Everyday": ("show", "list", "propose", "edit", "status"),
     "Drafts": ("drafts", "diff", "merge", "discard"),
     "History": ("log", "blame", "revert", "restore", "rename"),
+    "Several hosts": ("sync", "resolve", "clone", "remote", "pull", "push", "ci"),
     "Kinds": ("schema", "migrate"),
-    "Set-up and upkeep": ("init", "config", "validate", "doctor", "upgrade", "completion"),
+    "Set-up and upkeep": (
+        "init",
+        "config",
+        "validate",
+        "doctor",
+        "backup",
+        "maintain",
+        "purge",
+        "upgrade",
+        "completion",
+    ),
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]
 _INTERRUPTED = 130
@@ -53,8 +64,9 @@ class _Commands(click.Group):
     epilog="Exit codes: 0 done, 1 failed, 2 usage, 3 conflict, 4 invalid, 5 not found or ambiguous, 6 remote failed.",
 )
 @click.option("--repo", type=PATH, help="The memory repository to use.")
+@click.option("--json", "as_json", is_flag=True, hidden=True)
 @click.pass_context
-def gitmem(ctx: click.Context, repo: str | None) -> None:
+def gitmem(ctx: click.Context, repo: str | None, as_json: bool) -> None:
     """Typed, versioned memory for AI coding agents, in a git repository that you own.
 
     \b

@@ -44,7 +44,7 @@ def command(name: str) -> Callable[[Callable[..., None]], click.Command]:
 
         def callback(as_json: bool, repo: str | None, **parameters: Any) -> None:
             root = click.get_current_context().find_root()
-            function(Terminal(repo or root.params.get("repo"), as_json), **parameters)
+            function(Terminal(repo or root.params["repo"], as_json or root.params["as_json"]), **parameters)
 
         made.callback = callback
         made.params += [

@@ -12,6 +12,8 @@ from gitmem.model.yaml_write import inline
 
 if TYPE_CHECKING:
     from gitmem.core.changes import Change
+    from gitmem.core.conflicts import RecordedConflict
+    from gitmem.core.sync.exchange import SyncResult
     from gitmem.core.write_path import WriteResult
     from gitmem.model.field_diff import FieldChange
     from gitmem.problem import Problem
@@ -31,8 +33,47 @@ def report_write(terminal: Terminal, result: WriteResult, **more: Any) -> None:
             yield f"not in the memory yet; next: gitmem merge {result.draft}"
 
     terminal.report(vars(result) | more, lines)
-    for warning in result.warnings[:_LISTED]:
+    _warn(terminal, result.warnings)
+
+
+def report_sync(terminal: Terminal, result: SyncResult) -> None:
+    def lines() -> Iterator[Line]:
+        if result.draft:
+            yield f"published the branch draft/{result.draft} on {result.remote}; open a pull request from it"
+            return
+        if result.merged:
+            yield [("pulled ", "green"), f"from {result.remote}: {some(result.changed) or 'no changes to files'}"]
+        if result.pushed:
+            yield [("pushed ", "green"), f"{short(result.commit)} to {result.remote}"]
+        if result.retired:
+            yield f"retired the drafts that main now has: {some(result.retired)}"
+        if not (result.merged or result.pushed):
+            yield f"nothing to exchange with {result.remote}"
+
+    terminal.report(result, lines)
+    _warn(terminal, result.warnings)
+
+
+def _warn(terminal: Terminal, warnings: Sequence[str]) -> None:
+    for warning in warnings[:_LISTED]:
         terminal.note(one_line(warning), "warning")
+    if len(warnings) > _LISTED:
+        terminal.note(f"and {len(warnings) - _LISTED:,} more; --json lists them all", "warning")
+
+
+def recorded_conflict_lines(conflicts: Sequence[RecordedConflict]) -> Iterator[Line]:
+    for conflict in conflicts[:_LISTED]:
+        yield [(one_line(conflict.id), "yellow"), f"  {one_line(f'{conflict.entity}: {conflict.field}')}"]
+        yield from (
+            f"    {label} {_value(side)}" for label, side in (("kept: ", conflict.kept), ("other:", conflict.other))
+        )
+    if conflicts:
+        more = f"{len(conflicts) - _LISTED:,} more are not shown; " if len(conflicts) > _LISTED else ""
+        yield f"{more}settle one with: gitmem resolve {one_line(conflicts[0].id)} --keep (or --other)"
+
+
+def _value(value: Any) -> str:
+    return "(absent)" if value is None else one_line(inline(value), 600)
 
 
 def short(commit: str) -> str:
@@ -63,15 +104,14 @@ def problem_lines(problems: Sequence[Problem], limit: int | None = _LISTED) -> I
         yield f"  and {len(problems) - limit:,} more; --json lists them all"
 
 
-def conflict_lines(conflicts: Sequence[dict[str, Any]], labels: tuple[str, str] = ("main", "draft")) -> Iterator[Line]:
+def conflict_lines(conflicts: Sequence[dict[str, Any]], labels: Sequence[str] = ("main", "draft")) -> Iterator[Line]:
     for conflict in conflicts[:_LISTED]:
         field, author = conflict["field"], conflict["main_author"]
         yield ["  ", (one_line(f"{conflict['entity']}: {field or 'deleted on one side, edited on the other'}"), "red")]
         for key, label in zip(("base", "main", "draft"), ("base", *labels), strict=True):
-            value = "(absent)" if conflict[key] is None else one_line(inline(conflict[key]), 600)
-            yield f"    {label + ':':7}{value}"
+            yield f"    {label + ':':8}{_value(conflict[key])}"
             if key == "main" and author:
-                yield f"           by {who(author)}, {local_time(author['time'])}, in {short(author['commit'])}"
+                yield f"            by {who(author)}, {local_time(author['time'])}, in {short(author['commit'])}"
     if len(conflicts) > _LISTED:
         yield f"  and {len(conflicts) - _LISTED:,} more; --json lists them all"
 

@@ -53,7 +53,7 @@ def validate(context: Context, revision: str | None) -> list[Problem]:
         if edited and not repository.has_writer() and git.resolve(repository, "HEAD") == commit:
             wanted = [path for path in edited if paths.is_memory_file(path)]
             tree = objects.add_tree(tree, hand_edits.as_changes(objects, repository.root, wanted))
-    return _problems_of_tree(objects, tree)
+    return problems_of_tree(objects, tree)
 
 
 def validate_staged(context: Context) -> list[Problem]:
@@ -98,9 +98,8 @@ def _stale_entries(context: Context, head: str, changes: Changes) -> list[Proble
     return problems
 
 
-def _problems_of_tree(objects: Objects, tree: str) -> list[Problem]:
-    # Snapshots stand on commits. This one exists only in memory.
-    commit = objects.add_commit(tree, [], "- <> 0 +0000", "- <> 0 +0000", "")
+def problems_of_tree(objects: Objects, tree: str) -> list[Problem]:
+    commit = objects.scratch_commit(tree)
 
     def indexed_in(location: str) -> list[Problem]:
         with closing(tables.create(location, cache.VERSION)) as database:

@@ -14,6 +14,7 @@ from gitmem.index import history
 from gitmem.model import paths
 from gitmem.model.document import Document, read_document
 from gitmem.model.entity import EntityFile
+from gitmem.model.field_diff import overlap
 from gitmem.model.values import Fields, hashable
 from gitmem.store.objects import FILE_MODE, Entry
 
@@ -51,7 +52,7 @@ def blame(context: Context, name: str) -> list[BlameLine]:
 def last_change(main: Snapshot, subject: str, field: str | None) -> dict[str, Any] | None:
     """The newest commit that changed a field (None: anything) of an entity or file."""
     for version in _versions(main, subject):
-        if field is None or any(_overlap(field, change.field) for change in _change(main, subject, version).fields):
+        if field is None or any(overlap(field, change.field) for change in _change(main, subject, version).fields):
             return version.who
     return None
 
@@ -155,8 +156,3 @@ def _renamed_fields(version: _Version) -> dict[str, str]:
     new = (version.after.data if version.after else None) or {}
     vanished = {hashable(value): name for name, value in old.items() if name not in new}
     return {name: vanished[hashable(v)] for name, v in new.items() if name not in old and hashable(v) in vanished}
-
-
-def _overlap(one: str, other: str) -> bool:
-    shorter, longer = sorted((one, other), key=len)
-    return longer == shorter or longer.startswith((f"{shorter}.", f"{shorter}["))

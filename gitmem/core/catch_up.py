@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from gitmem.core import three_way
 from gitmem.core.context import Context
 from gitmem.core.drafts import Draft
+from gitmem.core.renames import Renames
 from gitmem.core.snapshot import Snapshot
 from gitmem.core.three_way import Conflict
 from gitmem.core.validation import Validation
@@ -27,6 +28,7 @@ class Verdict:
     changes: Changes
     conflicts: list[Conflict] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def replay(context: Context, main: Snapshot, draft: Draft, prefer: str | None = None) -> Verdict:
@@ -39,21 +41,30 @@ def replay(context: Context, main: Snapshot, draft: Draft, prefer: str | None = 
         return Verdict(draft, objects.changes(head, draft.tip))
     base = theirs = main.at(draft.base)
     replayed, result, previous = Draft(draft.name, head, stored=draft.stored), main, draft.base
-    conflicts: dict[str, list[Conflict]] = {}
+    merges: dict[str, FieldMerge] = {}
+    # Only a rename or a migration removes a file from main, or changes a schema.
+    may_rename = any(paths.schema_name_at(path) or not main.entry(path) for path in base.overlay)
+    renames = Renames.between(objects, draft.base, head) if may_rename else Renames()
     for commit in draft.commits:
         step = objects.changes(previous, commit.id)
         theirs, previous = theirs.changed(step), commit.id
         result = workspace = Workspace(context, result, replayed.tip)
         for path in three_way.in_merge_order(list(step)):
-            sides = [three_way.files_for(side, path) for side in (base, main, theirs)]
-            merge = FieldMerge(lambda clash: prefer == "main")
-            conflicts[paths.subject_of(path)] = three_way.merge_into(workspace, path, sides, merge)
+            old, new = (three_way.files_for(side, path) for side in (base, theirs))
+            if paths.entity_id_at(path):
+                old, new = renames.applied(workspace, old), renames.applied(workspace, new)
+            present = next(iter(new or old), path)
+            merge = merges[paths.subject_of(present)] = FieldMerge(lambda clash: prefer != "draft")
+            three_way.merge_into(workspace, present, (old, three_way.files_for(main, present), new), merge)
         if workspace.changes:
             tree = objects.add_tree(objects.commit(replayed.tip).tree, workspace.changes)
-            new = objects.add_commit(tree, [replayed.tip], commit.author, context.identities[1], commit.message)
-            replayed.commits.append(objects.commit(new))
-    unsettled = [] if prefer else [conflict for found in conflicts.values() for conflict in found]
-    return Verdict(replayed, objects.changes(head, replayed.tip), unsettled)
+            added = objects.add_commit(tree, [replayed.tip], commit.author, context.identities[1], commit.message)
+            replayed.commits.append(objects.commit(added))
+    verdict = Verdict(replayed, objects.changes(head, replayed.tip))
+    for subject, merge in merges.items():
+        verdict.conflicts += [] if prefer else three_way.conflicts_from(subject, merge.clashes)
+        verdict.notes += (f"{subject}: main has a rival {name}, and the greater value wins" for name in merge.settled)
+    return verdict
 
 
 def judge(context: Context, main: Snapshot, draft: Draft, prefer: str | None = None) -> Verdict:

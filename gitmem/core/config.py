@@ -26,6 +26,10 @@ def default_repo() -> str:
     return os.path.join(_base_folder("XDG_DATA_HOME", ".local", "share"), "gitmem", "memory")
 
 
+def default_backups() -> str:
+    return os.path.join(os.path.dirname(default_repo()), "backups")
+
+
 def short_host_name() -> str:
     import platform
 
@@ -37,6 +41,14 @@ KEYS: dict[str, tuple[type, Any, str]] = {
     "repo": (str, default_repo, "The memory repository."),
     "host": (str, short_host_name, "This machine's name in commits."),
     "lock.timeout": (float, 30, "Seconds for which a write waits for another writer."),
+    "remote.timeout": (float, 60, "Seconds for which an unattended fetch or push may run."),
+    "commit.sign": (bool, False, "Sign commits, with git's own signing settings."),
+    "maintain.sync": (bool, True, "Whether maintain syncs."),
+    "maintain.backup": (bool, True, "Whether maintain makes a daily backup."),
+    "backup.dir": (str, default_backups, "Where backups go."),
+    "backup.keep_recent": (float, 5, "How many of the newest backups stay."),
+    "backup.keep_daily": (float, 7, "For how many days the last backup of each stays."),
+    "backup.keep_weekly": (float, 4, "For how many weeks the last backup of each stays."),
 }
 
 

@@ -11,6 +11,7 @@ from gitmem.core import config
 from gitmem.errors import BusyError, InvalidError, NotFoundError
 from gitmem.model import names
 from gitmem.model.text import one_line
+from gitmem.model.typecheck import BOOLEANS
 from gitmem.store import disk, file_lock
 
 Table = MutableMapping[str, Any]
@@ -81,6 +82,10 @@ def _known(key: str) -> str:
 
 def _parsed(key: str, value: str) -> Any:
     hint = f"gitmem config set {key} VALUE"
+    if config.KEYS[key][0] is bool:
+        if value.lower() not in BOOLEANS:
+            raise InvalidError(f"{key} must be true or false, not {value!r}", hint)
+        return BOOLEANS[value.lower()]
     if config.KEYS[key][0] is float:
         try:
             number = float(value)
@@ -91,7 +96,7 @@ def _parsed(key: str, value: str) -> Any:
         return int(number) if number == int(number) else number
     if not value.strip() or not value.isprintable():
         raise InvalidError(f"{key} must be one line of text; `gitmem config unset {key}` clears it", hint)
-    return config.absolute(value) if key == "repo" else one_line(secret_scan.mask(value))
+    return config.absolute(value) if key in ("repo", "backup.dir") else one_line(secret_scan.mask(value))
 
 
 def _rewrite(change: Callable[[Table], None]) -> None:

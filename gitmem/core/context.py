@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from gitmem.store.objects import Objects
 
 Answer = TypeVar("Answer")
+# The agent, session and host that a program names; None leaves each to the environment.
+Caller = tuple[str | None, str | None, str | None]
 # Told a step's name, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
 
@@ -33,11 +35,13 @@ class Context:
         self,
         repository: Repository,
         config: Config,
-        caller: tuple[str | None, str | None, str | None] = (None, None, None),
+        caller: Caller = (None, None, None),
         progress: Progress | None = None,
     ) -> None:
         self.repository, self.config = repository, config
         self._caller, self._progress = caller, progress
+        # Why writes that an aborted rebase took off main could not be brought back yet.
+        self.unrescued: GitmemError | None = None
 
     @cached_property
     def objects(self) -> Objects:
@@ -93,10 +97,10 @@ class Context:
                 if file_lock.is_free(self.repository.local(LOCK)):
                     with self.write_lock("recovering from a crash", patience=0):
                         pass
-            if self.repository.ref(REBASE_GUARD):
+            if self.repository.ref(REBASE_GUARD) and not self.repository.is_rebasing_main():
                 from gitmem.core.rescue import after_rebase
 
-                after_rebase(self)
+                self.unrescued = after_rebase(self)
 
     def close(self) -> None:
         if "objects" in vars(self):

@@ -12,15 +12,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from gitmem.core import audit, config, hand_edits, write_path
+from gitmem.core import audit, config, hand_edits, refusals, write_path
 from gitmem.core.context import Context, storage_errors
 from gitmem.core.staging import Request
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitmemError
-from gitmem.index import cache, entities, follow, tables
+from gitmem.index import cache, entities, follow, history, tables
 from gitmem.model import paths
 from gitmem.model.text import counted
-from gitmem.store import create, disk, git, git_lock, landing
+from gitmem.store import create, disk, git, git_lock, landing, work_files
 from gitmem.store.objects import empty_loose_objects
 from gitmem.store.repository import MAIN, read_text
 
@@ -63,10 +63,6 @@ def examine(context: Context, fix: bool) -> list[Finding]:
             found.append(Finding(name, "error", error.message, error.hint))
         findings += found or [Finding(name, "ok", when_fine)]
     return findings
-
-
-def _git(context: Context, *arguments: str) -> str:
-    return shlex.join(["git", "-C", context.repository.location, *arguments])
 
 
 def _environment(context: Context) -> Iterator[_Trouble]:
@@ -114,27 +110,64 @@ def _empty_objects(context: Context) -> Iterator[_Trouble]:
         yield _Trouble(message, repair=lambda: list(map(disk.remove, empty)))
 
 
+def _index(context: Context) -> Iterator[_Trouble]:
+    repository = context.repository
+    index = os.path.join(repository.git_dir, "index")
+
+    def rebuild() -> None:
+        with context.write_lock("rebuilding git's index"):
+            disk.remove(index)
+            git.run(repository, "read-tree", "HEAD")
+
+    if repository.root and (git.attempt(repository, "ls-files", "--", "-").returncode or not os.path.exists(index)):
+        yield _Trouble("git's index is damaged or missing", repair=rebuild)
+
+
+def _lost_files(context: Context) -> Iterator[_Trouble]:
+    repository, objects = context.repository, context.objects
+    main = context.consult(lambda index: index.commit)
+    files = {path: entry.id for path, entry in objects.files(objects.commit(main).tree) if entry.is_file}
+    answers = git.run(repository, "cat-file", "--batch-check", stdin="\n".join(files.values()).encode()).decode()
+    lost = {line[:40] for line in answers.split("\n") if line.endswith("missing")}
+    for path, blob in files.items():
+        if blob in lost and repository.root and blob in work_files.blob_ids(repository.root, path):
+            store_again = partial(git.run, repository, "hash-object", "-w", "--", path)
+            yield _Trouble(f"git has lost the object of {path}, but the file is intact", repair=store_again)
+
+
 def _objects(context: Context) -> Iterator[_Trouble]:
     result = git.attempt(context.repository, "fsck", "--no-dangling", "--no-progress")
     if result.returncode:
         reason = (result.stdout + result.stderr).decode(errors="replace").strip().partition("\n")[0]
         yield _Trouble(
-            f"git fsck fails: {reason}", f"copy the objects from a clone or backup; see: {_git(context, 'fsck')}"
+            f"git fsck fails: {reason}",
+            f"copy the objects from a clone or backup; see: {context.repository.git_command('fsck')}",
         )
 
 
 def _history(context: Context) -> Iterator[_Trouble]:
     """Main's reflog has every commit that gitmem reported as merged."""
     repository = context.repository
-    lines = (read_text(repository.path("logs", MAIN)) or "").split("\n")
+    lines = (
+        (read_text(repository.path("logs", MAIN)) or "")
+        .split(f"\t{landing.REFLOG_PREFIX}{landing.REWRITE}")[-1]
+        .split("\n")
+    )
     merged = {line[41:81] for line in lines if f"\t{landing.REFLOG_PREFIX}" in line}
     arguments = ("rev-list", "--ignore-missing", "--topo-order", f"^{MAIN}", "--stdin")
     unreached = git.run(repository, *arguments, stdin="".join(f"{c}\n" for c in merged).encode()).decode().split()
     lost = [commit for commit in unreached if commit in merged]
-    if lost and not git.is_ancestor(repository, lost[0], MAIN):
-        expire = _git(context, "reflog", "expire", "--expire-unreachable=now", "main")
-        fix = f"bring them back: {_git(context, 'merge', lost[0][:12])}; or, if that was meant: {expire}"
+    if lost and not _was_only_reworded(context, lost[0]) and not git.is_ancestor(repository, lost[0], MAIN):
+        expire = context.repository.git_command("reflog", "expire", "--expire-unreachable=now", "main")
+        fix = (
+            f"bring them back: {context.repository.git_command('merge', lost[0][:12])}; or, if that was meant: {expire}"
+        )
         yield _Trouble(f"plain git took {counted(len(lost), 'merged write')} off main", fix)
+
+
+def _was_only_reworded(context: Context, commit: str) -> bool:
+    trees = git.run(context.repository, "rev-list", "--format=%T", MAIN, f"^{commit}", "--").decode().split()
+    return context.objects.commit(commit).tree in trees
 
 
 def _cache(context: Context) -> Iterator[_Trouble]:
@@ -171,23 +204,37 @@ def _placement(context: Context) -> Iterator[_Trouble]:
 def _validity(context: Context) -> Iterator[_Trouble]:
     first_of_file = {problem.path: problem for problem in reversed(context.on_main(audit.problems_on_main))}
     for path, problem in sorted(first_of_file.items())[:10]:
-        if entity_id := paths.entity_id_at(path):
+        entity_id, kind_file = paths.entity_id_at(path), paths.schema_path([*path.split("/"), ""][1])
+        fix = f"mend {path} by hand, then: gitmem propose --worktree --merge"
+        if entity_id and problem.field == "kind" and _was_deleted(context, kind_file):
             fix = (
-                f"gitmem edit {shlex.quote(entity_id)} --merge; or: gitmem propose {shlex.quote(path)} --delete --merge"
+                f"find where its kind went with `gitmem log {kind_file}`, then: gitmem restore {kind_file} --from REV~"
             )
-        else:
-            fix = f"mend {path} by hand, then: gitmem propose --worktree --merge"
+        elif entity_id:
+            fix += f"; or remove it: gitmem propose {shlex.quote(path)} --delete --merge"
         yield _Trouble(str(problem), fix)
     if len(first_of_file) > 10:
         yield _Trouble(f"{len(first_of_file) - 10:,} more files are invalid", "gitmem validate")
+
+
+def _was_deleted(context: Context, path: str) -> bool:
+    return context.on_main(lambda main: history.has_subject(main.index, path) and not main.entry(path), history=True)
 
 
 def _checkout(context: Context) -> Iterator[_Trouble]:
     repository = context.repository
     if repository.root and not repository.checkout_of(MAIN):
         step = ("rebase", "--abort") if repository.is_rebasing_main() else ("switch", "main")
-        yield _Trouble("main is not checked out, so the files are not what agents see", _git(context, *step), False)
-    if edited := [path for path in hand_edits.uncommitted(repository) if paths.is_memory_file(path)]:
+        yield _Trouble(
+            "main is not checked out, so the files are not what agents see",
+            context.repository.git_command(*step),
+            False,
+        )
+    if context.unrescued:
+        yield _Trouble(context.unrescued.message, context.unrescued.hint)
+    if command := repository.unfinished_command():
+        yield _Trouble(f"a git {command} is in progress", refusals.finish_git_command(repository), False)
+    elif edited := [path for path in hand_edits.uncommitted(repository) if paths.is_memory_file(path)]:
         message = f"agents do not see the hand edits in {counted(len(edited), 'file')} ({edited[0]})"
         yield _Trouble(message, "gitmem propose --worktree --merge", False)
 
@@ -216,6 +263,8 @@ _CHECKS: list[tuple[str, str, Callable[[Context], Iterator[_Trouble]]]] = [
     ("settings", "the settings are readable", _settings),
     ("locks", "no lock is left over", _locks),
     ("crashes", "no object file is empty", _empty_objects),
+    ("index", "git's index is readable", _index),
+    ("files", "no file needs restoring from the work tree", _lost_files),
     ("objects", "git fsck is clean", _objects),
     ("history", "every merged write is still on main", _history),
     ("cache", "the cache agrees with git", _cache),

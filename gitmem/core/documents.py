@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gitmem import secret_scan
 from gitmem.core import drafts, proposals, staging
 from gitmem.core.context import Context
 from gitmem.core.snapshot import Snapshot
@@ -83,6 +84,8 @@ def documents_edit(given: list[Given], base: str | None, may_replace: bool, only
         def edit(workspace: Workspace) -> None:
             tracked = workspace.context.tracked("checking", group)
             stale = [i for each in tracked if (i := _store(workspace, each, may_replace, only_id))]
+            if may_replace and not workspace.changes and any(each.base for each in group):
+                workspace.notes.append("only edits since the commit in the first line count; remove it to overwrite")
             if stale and not workspace.problems:
                 raise _needs_replace(stale)
 
@@ -173,6 +176,8 @@ def _store(workspace: Workspace, each: Given, may_replace: bool, only_id: str | 
         if not entity.flaws:
             return None if _new_fields(workspace, entity, previous) == previous.data else entity_id
     text = _text(workspace, each, entity, previous)
+    if previous and text.count(secret_scan.MASK) > previous.text.count(secret_scan.MASK):
+        workspace.notes.append(f"{entity_id} now holds the words {secret_scan.MASK} in place of the secret")
     if not previous or text.strip() != previous.text.strip():
         workspace.sources[workspace.put_text(entity_id, entity.kind, text, previous)] = each.source
     return None

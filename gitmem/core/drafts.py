@@ -86,7 +86,7 @@ def choose(context: Context, name: str | None, main: str) -> Draft:
         name = _existing(name, list(tips), "draft")
         return load(context, name, tips[name], main)
     every = [load(context, *item, main) for item in sorted(tips.items())]
-    own = [draft for draft in every if draft.trailers().get(provenance.SESSION) == context.author.session]
+    own = [draft for draft in every if _is_by(draft, context.author)]
     if len(own) == 1:
         return own[0]
     choices = [draft.name for draft in own or every]
@@ -114,14 +114,15 @@ def summary(context: Context, name: str, tip: str, main: str) -> DraftSummary:
     return DraftSummary(name, tip, changed, agent, session, secret_scan.mask(subject))
 
 
-def discard(context: Context, name: str, main: str) -> DraftSummary:
+def discard(context: Context, name: str, main: str, only_at: str | None = None) -> DraftSummary:
+    """With `only_at`, a draft that has moved on from that commit is left alone."""
     repository = context.repository
     with context.write_lock(f"discarding the draft {name}"):
         tips = repository.refs(DRAFTS)
         name = _existing(name, list(tips), "draft")
-        kept_as = f"{DISCARDED}{time.time_ns()}-{name}"
-        refs.update(repository, kept_as, None, tips[name], context.patience)
-        refs.delete(repository, DRAFTS + name, tips[name], context.patience)
+        if only_at in (None, tips[name]):
+            refs.update(repository, f"{DISCARDED}{time.time_ns()}-{name}", None, tips[name], context.patience)
+            refs.delete(repository, DRAFTS + name, tips[name], context.patience)
         forget_old_discards(context)
     return summary(context, name, tips[name], main)
 
@@ -144,6 +145,12 @@ def forget_old_discards(context: Context) -> None:
         stamp = kept_as.partition("-")[0]
         if stamp.isdigit() and time.time_ns() - int(stamp) > KEPT_DAYS * 86400 * 10**9:
             refs.delete(context.repository, DISCARDED + kept_as, tip, context.patience)
+
+
+def _is_by(draft: Draft, author: provenance.Author) -> bool:
+    """Without a session, the agent's name has to do."""
+    agent, session = (draft.trailers().get(key) for key in (provenance.AGENT, provenance.SESSION))
+    return session == author.session and (session is not None or agent in (None, author.agent))
 
 
 def _discarded(context: Context) -> dict[str, tuple[str, str]]:

@@ -1,7 +1,6 @@
 """Edits that a person made in the work tree and has not committed."""
 
-import shlex
-
+from gitmem.core import refusals
 from gitmem.core.context import Context
 from gitmem.core.workspace import Edit, Workspace
 from gitmem.errors import ConflictError, NotFoundError
@@ -35,8 +34,10 @@ def adoption(context: Context, only: str | None) -> list[Edit]:
     """
     tree = context.repository.checkout_of(MAIN)
     if tree is None or tree.root is None:
-        hint = f"git -C {shlex.quote(context.repository.location)} switch main"
+        hint = context.repository.git_command("switch", "main")
         raise ConflictError("main is not checked out, so there are no hand edits to it", hint)
+    if command := tree.unfinished_command():
+        raise ConflictError(f"a git {command} is in progress in {tree.root}", refusals.finish_git_command(tree))
     root, edited = tree.root, checkout.uncommitted_paths(tree)
     wanted = [path for path in edited if paths.is_memory_file(path)]
     if only is not None:
@@ -49,7 +50,9 @@ def adoption(context: Context, only: str | None) -> list[Edit]:
             workspace.put_entry(path, entry)
         workspace.trailers[provenance.ADOPTED] = "worktree"
         if strays := [path for path in edited if not paths.is_memory_file(path)]:
-            workspace.notes.append(f"left alone, not being memory files: {counted(len(strays), 'file')} ({strays[0]})")
+            workspace.notes.append(
+                f"left alone, not being memory files: {counted(len(strays), 'file')} ({', '.join(strays[:5])})"
+            )
 
     def tidy(workspace: Workspace) -> None:
         for path in wanted:

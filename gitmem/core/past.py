@@ -12,6 +12,7 @@ from gitmem.index import history
 from gitmem.model import paths
 from gitmem.model.entity import EntityFile
 from gitmem.model.own_comments import with_base
+from gitmem.model.secret_check import without_secrets
 from gitmem.store import work_files
 from gitmem.store.repository import MAIN
 
@@ -31,7 +32,7 @@ def yaml_texts_at(context: Context, wanted: Sequence[str], point: str) -> list[s
 
     def texts(main: Snapshot) -> list[str]:
         then, allowed = main.at(commit), main.settings.allowed_secrets
-        return [with_base(secret_scan.mask(find_then(then, n, point).text, allowed), commit) for n in wanted]
+        return [with_base(without_secrets(find_then(then, n, point).text, allowed), commit) for n in wanted]
 
     return context.on_main(texts, history=True)
 

@@ -89,7 +89,7 @@ def usable_kind(snapshot: Snapshot, name: str) -> Kind:
     try:
         return snapshot.schema.require(name)
     except NotFoundError as error:
-        problem = Problem("--kind", None, "kind", error.message)
+        problem = Problem(paths.schema_path(name), None, "kind", error.message)
         raise InvalidError("nothing was written: 1 problem", error.hint, [problem], **error.details) from None
 
 

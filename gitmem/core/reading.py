@@ -109,6 +109,10 @@ def _shown(context: Context, index: Index, name: str) -> Shown:
     warnings += (f"invalid: {twin[0]} has the same id" for twin in entities.files_of(index, entity_id)[1:])
     if _is_hand_edited(context, index, path, blob, text):
         warnings.append(f"{path} has uncommitted hand edits, not shown; adopt them: gitmem propose --worktree --merge")
+    if "conflicts" in fields:
+        warnings.append(f"a sync met rival values, listed under conflicts; settle them: gitmem resolve {entity_id}")
+    if context.unrescued:
+        warnings.append(f"{context.unrescued.message}; see: gitmem doctor")
     referrers, count = entities.shown_referrers(index, entity_id, REFERRERS_SHOWN)
     referred_by = [dict(zip(("id", "kind", "field"), row, strict=True)) for row in referrers]
     return Shown(with_identity(fields, entity_id, kind), path, index.commit, referred_by, count, warnings)

@@ -1,6 +1,5 @@
 """The errors with which the write path says no, each with its way out."""
 
-import shlex
 from dataclasses import replace
 
 from gitmem.core.context import Context
@@ -11,6 +10,7 @@ from gitmem.model import paths
 from gitmem.model.text import counted
 from gitmem.problem import Problem
 from gitmem.store.landing import HandEditsError
+from gitmem.store.repository import Repository
 
 _AUTHORS_LOOKED_UP = 20
 
@@ -40,8 +40,14 @@ def invalid_draft(name: str, problems: list[Problem]) -> InvalidError:
 
 
 def conflict_error(
-    context: Context, conflicts: list[Conflict], name: str | None, hint: str | None = None
+    context: Context,
+    conflicts: list[Conflict],
+    name: str | None,
+    hint: str | None = None,
+    rival: str = "with later changes",
+    sides: tuple[str, str] = ("main", "draft"),
 ) -> ConflictError:
+    """`sides` is what to call a conflict's `main` and `draft` values."""
     conflicts = with_authors(context, conflicts)
     if name:
         message = f"not merged: {counted(len(conflicts), 'conflict')} with main; the draft {name!r} is kept"
@@ -49,9 +55,9 @@ def conflict_error(
             f"keep main's values: gitmem merge {name} --prefer main; or overwrite: gitmem merge {name} --prefer draft"
         )
     else:
-        message = f"nothing was written: {counted(len(conflicts), 'conflict')} with later changes"
+        message = f"nothing was written: {counted(len(conflicts), 'conflict')} {rival}"
         hint = hint or f"read it again with `gitmem show {conflicts[0].entity}`, and redo the edit"
-    return ConflictError(message, hint, draft=name, conflicts=[vars(conflict) for conflict in conflicts])
+    return ConflictError(message, hint, draft=name, conflicts=[vars(c) for c in conflicts], sides=list(sides))
 
 
 def with_authors(context: Context, conflicts: list[Conflict]) -> list[Conflict]:
@@ -70,18 +76,26 @@ def main_has_moved(name: str) -> ConflictError:
     return ConflictError(message, f"gitmem merge {name}", draft=name, conflicts=[])
 
 
-def hand_edits_in_the_way(name: str, error: HandEditsError) -> ConflictError:
+def finish_git_command(tree: Repository) -> str:
+    command = tree.unfinished_command() or ""
+    return f"finish the git {command} that is in progress, or drop it with `{tree.git_command(command, '--abort')}`"
+
+
+def hand_edits_in_the_way(name: str | None, error: HandEditsError, again: str = "") -> ConflictError:
+    """`again` is the command to repeat, where no draft was kept."""
     files = sorted({*error.edited, *error.staged})
-    git = f"git -C {shlex.quote(error.root)}"
-    set_aside = f"{git} stash --include-untracked"
-    if error.edited and all(map(paths.is_memory_file, files)):
+    set_aside = error.tree.git_command("stash", "--include-untracked")
+    if error.tree.unfinished_command():
+        hint = finish_git_command(error.tree)
+    elif error.edited and all(map(paths.is_memory_file, files)):
         hint = f"adopt them with `gitmem propose --worktree --merge`, or set them aside with `{set_aside}`"
     else:
         hint = f"commit them with git, or set them aside with `{set_aside}`"
     listed = ", ".join(files[:10]) + (", ..." if len(files) > 10 else "")
     return ConflictError(
-        f"not merged: it would overwrite uncommitted edits to {listed}; the draft {name!r} is kept",
-        f"{hint}; then: gitmem merge {name}",
+        f"not merged: it would overwrite uncommitted edits to {listed}"
+        + (f"; the draft {name!r} is kept" if name else ""),
+        f"{hint}; then: {again or f'gitmem merge {name}'}",
         draft=name,
         conflicts=[],
         hand_edits=files,

@@ -55,6 +55,8 @@ def with_refs_mapped(entity: EntityFile, schema: Schema, new_ids: dict[str, str]
     fields = copy.deepcopy(entity.fields)
     for place, target, _ in entity.refs(schema):
         if target in new_ids:
+            # A ref that was only a default gets written out.
+            fields.setdefault(str(place[0]), copy.deepcopy(schema.record_of(entity.kind).child(str(place[0])).default))
             holder: Any = fields
             for step in place[:-1]:
                 holder = holder[step]
@@ -70,7 +72,7 @@ def _redirect_refs(workspace: Workspace, old_id: str, new_id: str) -> None:
         fields = with_refs_mapped(file, workspace.schema, {old_id: new_id})
         record = workspace.schema.record_of(file.kind)
         for name, value in fields.items():
-            if isinstance(value, list) and value != file.fields[name]:
+            if isinstance(value, list) and value != file.fields.get(name):
                 fields[name] = _without_twins(record.child(name), value)
         workspace.put_entity(fields, file)
 
@@ -103,7 +105,11 @@ def _join(workspace: Workspace, old: EntityFile, new_id: str, prefer: str | None
     fields = merge.value(record, None, own, incoming)
     if merge.clashes and not prefer:
         hint = f"choose whose values win: gitmem rename {old.id} {new_id} --join --prefer new (or old)"
-        raise conflict_error(workspace.context, conflicts_from(new_id, merge.clashes), None, hint)
+        raise conflict_error(
+            workspace.context, conflicts_from(new_id, merge.clashes), None, hint, f"with {new_id}", ("new", "old")
+        )
+    if old.kind != target.kind:
+        workspace.notes.append(f"{old.id} was a {old.kind}; {new_id} stays a {target.kind}")
     workspace.delete_entity(old.id)
     text = with_their_comments(entity_text(fields, workspace.schema, target), None, old)
     workspace.put_text(new_id, target.kind, text, target)

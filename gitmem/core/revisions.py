@@ -16,6 +16,8 @@ def resolve(context: Context, revision: str) -> str:
     """A commit by any name that git knows. HEAD means main, wherever a person has left the checkout."""
     from gitmem.store import git
 
+    if not revision:
+        raise UsageError("the commit's name is empty", "gitmem log")
     if revision in ("main", "HEAD", main := context.repository.ref(MAIN)) and main:
         return main
     commit = git.resolve(context.repository, re.sub(r"^(HEAD|main)(?=[~^])", MAIN, revision))
@@ -44,7 +46,7 @@ def start_of(when: str) -> float:
 
 def _moment(text: str, end_of_day: bool) -> float | None:
     """None if `text` does not look like a date. Without a zone, times are local."""
-    words = text.strip().lower()
+    words = str(text).strip().lower()  # str(), so that a date or datetime from Python works too
     if words == "now":
         return time.time()
     if ago := re.fullmatch(rf"(\d{{1,9}})[ .]?({'|'.join(_SECONDS)})s?(?:[ .]ago)?", words):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gitmem import resources
 from gitmem.core import config_edit, write_path
 from gitmem.core.config import Config, short_host_name
-from gitmem.core.context import Context
+from gitmem.core.context import Caller, Context
 from gitmem.errors import GitmemError, InvalidError
 from gitmem.index import stored
 from gitmem.model import paths, provenance
@@ -31,27 +31,29 @@ for each entity under `entities/`, typed by the kinds under `schema/`.
 
 @dataclass(frozen=True)
 class Initialized:
-    """`is_default` says whether commands find this memory without being given its path."""
+    """`is_default` says whether commands find it without being given its path. An empty hub has no `commit`."""
 
     repo: str
-    commit: str
+    commit: str | None
     created: bool
     is_default: bool
 
 
-def initialize(root: str, caller: tuple[str | None, str | None, str | None], adopt_as_default: bool) -> Initialized:
+def initialize(root: str, caller: Caller, adopt_as_default: bool, is_new: bool = False) -> Initialized:
     config = Config()
-    repository = Repository.at(root) or _create(root)
+    repository = Repository.at(root) or create_in(root)
     with closing(Context(repository, config, caller)) as context:
         created = False
         if repository.ref(MAIN) is None:
-            _require_unused(repository)
+            # Main is looked at again, since another `init` may have finished meanwhile.
+            if not is_unused(repository) and repository.ref(MAIN) is None:
+                raise occupied(root, "a git repository without a branch main")
             with context.write_lock("creating the memory"):
                 if created := repository.ref(MAIN) is None:
                     _first_commit(context)
         main = repository.ref(MAIN) or ""
         if not stored.is_memory(context.objects, context.objects.commit(main).tree):
-            raise _occupied(root, "a git repository that is not a memory")
+            raise occupied(root, "a git repository that is not a memory")
         commit = context.consult(lambda index: index.commit, history=created)
         if repository.root:
             create.remove_unfinished(repository.root)
@@ -63,24 +65,23 @@ def initialize(root: str, caller: tuple[str | None, str | None, str | None], ado
         is_first = "repo" not in config.values and not os.environ.get("GITMEM_REPO")
         if adopt_as_default and is_first and not Repository.at(config.repo()):
             config_edit.assign("repo", root)
-    return Initialized(root, commit, created, os.path.realpath(Config().repo()) == os.path.realpath(root))
+    return Initialized(root, commit, created or is_new, os.path.realpath(Config().repo()) == os.path.realpath(root))
 
 
-def _create(root: str) -> Repository:
+def create_in(root: str) -> Repository:
     if os.path.lexists(root) and not os.path.isdir(root):
-        raise _occupied(root, "a file")
+        raise occupied(root, "a file")
     os.makedirs(root, mode=0o700, exist_ok=True)
     # Listed first: if another `init` finishes meanwhile, its files come after its repository.
     if (others := _contents(root)) and not Repository.at(root):
-        raise _occupied(root, f"other files, such as {others[0]}")
+        raise occupied(root, f"other files, such as {others[0]}")
     return create.create_repository(root)
 
 
-def _require_unused(repository: Repository) -> None:
-    """An empty git repository will do: a fresh clone of an empty remote, or an interrupted `init`."""
-    is_unused = not repository.refs("refs/") and not (repository.root and _contents(repository.root))
-    if not is_unused and repository.ref(MAIN) is None:
-        raise _occupied(repository.location, "a git repository that is not a memory")
+def is_unused(repository: Repository) -> bool:
+    """An empty git repository will do: a fresh clone of an empty remote, or an interrupted `init` or `clone`."""
+    refs = [name for name in repository.refs("refs/") if not name.startswith("gitmem/")]
+    return not refs and not (repository.root and _contents(repository.root))
 
 
 def _first_commit(context: Context) -> None:
@@ -107,7 +108,7 @@ def _contents(root: str) -> list[str]:
     return sorted(n for n in os.listdir(root) if n not in _HARMLESS and not n.startswith(create.IN_THE_MAKING))
 
 
-def _occupied(root: str, what: str) -> InvalidError:
+def occupied(root: str, what: str) -> InvalidError:
     elsewhere = shlex.quote(f"{root.rstrip(os.sep)}-memory")
     hint = f"a memory needs a folder of its own: run `gitmem init` for the usual one, or: gitmem init {elsewhere}"
     return InvalidError(f"{root} already holds {what}; nothing was changed", hint)

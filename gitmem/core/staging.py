@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gitmem import secret_scan
-from gitmem.core import catch_up, changes, drafts, revisions
+from gitmem.core import catch_up, changes, conflicts, drafts, revisions
 from gitmem.core.context import Context
 from gitmem.core.drafts import Draft
 from gitmem.core.refusals import conflict_error, invalid_input
@@ -45,7 +45,7 @@ class Staged:
 
 
 def stage(context: Context, main: Snapshot, edits: Sequence[Edit], request: Request) -> Staged:
-    base = revisions.resolve(context, request.base) if request.base else None
+    base = revisions.resolve(context, request.base) if request.base is not None else None
     draft = _starting_draft(context, main, request, base)
     if base and base != draft.tip and draft.stored:
         # The draft has gone on since the caller read, so their edit is merged into it.
@@ -89,6 +89,9 @@ def _starting_draft(context: Context, main: Snapshot, request: Request, base: st
             message = f"the base {base[:10]} is not a commit of main"
             raise UsageError(message, "read the entity again with `gitmem show`, and use the commit that it prints")
         return Draft(name, base or head)
+    if tree := context.repository.checkout_of(drafts.DRAFTS + name):  # their next commit would undo ours
+        message = f"the draft {name!r} is checked out in {tree.location}"
+        raise ConflictError(message, f"choose another --draft name, or first: {tree.git_command('switch', 'main')}")
     draft = drafts.load(context, name, tip, head)
     owner = draft.trailers()
     if draft.commits and owner.get(provenance.SESSION) != context.author.session and not request.force:
@@ -100,13 +103,15 @@ def _starting_draft(context: Context, main: Snapshot, request: Request, base: st
 
 def _run(context: Context, main: Snapshot, draft: Draft, edits: Sequence[Edit], request: Request) -> Staged:
     staged = Staged(replace(draft, commits=list(draft.commits)), [], [])
-    state = main.at(draft.tip)
+    state = start = main.at(draft.tip)
     for edit in edits:
         state = workspace = Workspace(context, state, staged.draft.tip)
         edit(workspace)
+        if provenance.ADOPTED not in workspace.trailers:  # that commit must hold the files as they were saved
+            conflicts.drop_settled(workspace, start, [*staged.changed_paths, *workspace.changes])
         staged.notes += workspace.notes
         if workspace.changes or workspace.problems:
-            _check(workspace, request)
+            staged.notes += _check(workspace, request).shadowed_names()
             staged.draft.commits.append(context.objects.commit(_commit(workspace, request)))
             staged.changed_paths += workspace.changes
     return staged
@@ -119,12 +124,12 @@ def from_base(edit: Edit, commit: str) -> Edit:
         base = workspace.at(commit)
         edited = Workspace(workspace.context, base, commit)
         edit(edited)
-        conflicts = []
+        clashes = []
         for path in in_merge_order(list(edited.changes)):
             sides = [files_for(side, path) for side in (base, workspace, edited)]
-            conflicts += merge_into(workspace, path, sides, FieldMerge(lambda clash: True))
-        if conflicts:
-            raise conflict_error(workspace.context, conflicts, None)
+            clashes += merge_into(workspace, path, sides, FieldMerge(lambda clash: True))
+        if clashes:
+            raise conflict_error(workspace.context, clashes, None)
         workspace.problems += edited.problems
         workspace.notes += edited.notes
         workspace.sources |= edited.sources
@@ -132,7 +137,7 @@ def from_base(edit: Edit, commit: str) -> Edit:
     return merged
 
 
-def _check(workspace: Workspace, request: Request) -> None:
+def _check(workspace: Workspace, request: Request) -> Validation:
     validation = Validation(workspace.parent, workspace, workspace.changes, workspace.sources)
     secrets = _message_secrets(request.message, workspace) | validation.secrets()
     if secrets and request.allow_secret:
@@ -144,6 +149,7 @@ def _check(workspace: Workspace, request: Request) -> None:
     problems += (problem for found in secrets.values() for problem in found)
     if problems:
         raise invalid_input(workspace, problems + (validation.broken_links() if request.merge else []), bool(secrets))
+    return validation
 
 
 def _allow(workspace: Workspace, fingerprints: list[str]) -> None:
@@ -165,5 +171,11 @@ def _commit(workspace: Workspace, request: Request) -> str:
     # An id or a field name from a hand-made file could hold a secret too.
     text = provenance.compose(subject, details, context.author, workspace.trailers)
     message = secret_scan.mask(text, workspace.settings.allowed_secrets)
-    tree = objects.add_tree(objects.commit(workspace.commit).tree, workspace.changes)
+    parent_tree = objects.commit(workspace.commit).tree
+    tree = objects.add_tree(parent_tree, workspace.changes)
+    # A file where a folder is needed, or the reverse, would be dropped from the tree.
+    if displaced := [path for path, _, _ in objects.diff(parent_tree, tree) if path not in workspace.changes]:
+        problems = [Problem(path, None, None, "is where this write needs to put its own file") for path in displaced]
+        hint = f"move it away and commit: {context.repository.git_command('mv', '--', displaced[0], 'NEW_NAME')}"
+        raise InvalidError("nothing was written: a committed file is in the way", hint, problems)
     return objects.add_commit(tree, [workspace.commit], *context.identities, message)

@@ -1,18 +1,24 @@
-"""`status`: the state of a memory at a glance."""
+"""`status`: the state of a memory at a glance, without the network."""
 
+import os
 from dataclasses import dataclass
 
-from gitmem.core import audit, drafts, hand_edits
+from gitmem.core import audit, conflicts, drafts, hand_edits
+from gitmem.core.conflicts import RecordedConflict
 from gitmem.core.context import Context
 from gitmem.core.snapshot import Snapshot
+from gitmem.core.sync import state
 from gitmem.index import entities
 from gitmem.problem import Problem
-from gitmem.store.repository import MAIN
+from gitmem.store.repository import MAIN, MAINTENANCE_LOG
 
 
 @dataclass(frozen=True)
 class Status:
-    """`checkout` is the branch (or commit) that the work tree shows; None for a bare repository."""
+    """`checkout` is the branch (or commit) that the work tree shows; None for a bare repository.
+
+    `ahead` and `behind` count commits against `remote` as it was last seen. Without a remote they are None.
+    """
 
     repo: str
     commit: str
@@ -21,10 +27,21 @@ class Status:
     drafts: list[str]
     hand_edits: list[str]
     problems: list[Problem]
+    conflicts: list[RecordedConflict]
+    warnings: list[str]
+    maintenance_log: str | None
+    remote: str | None
+    ahead: int | None
+    behind: int | None
+    last_sync: str | None
+    last_error: str | None
 
 
 def status(context: Context) -> Status:
-    repository = context.repository
+    repository, log = context.repository, context.repository.local(MAINTENANCE_LOG)
+    warnings = [f"{context.unrescued.message}; {context.unrescued.hint}"] if context.unrescued else []
+    if command := repository.unfinished_command():
+        warnings.append(f"a git {command} is in progress")
 
     def of(main: Snapshot) -> Status:
         head = MAIN if repository.checkout_of(MAIN) else repository.head()
@@ -36,6 +53,10 @@ def status(context: Context) -> Status:
             drafts=sorted(repository.refs(drafts.DRAFTS)),
             hand_edits=hand_edits.uncommitted(repository),
             problems=audit.problems_on_main(main),
+            conflicts=conflicts.recorded(main.index),
+            warnings=warnings,
+            maintenance_log=log if os.path.exists(log) else None,
+            **state.of_default_remote(repository, main.index.commit),
         )
 
     return context.on_main(of)

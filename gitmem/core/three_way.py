@@ -34,7 +34,7 @@ class Conflict:
 
 def conflicts_from(subject: str, clashes: list[Clash]) -> list[Conflict]:
     return [
-        Conflict(subject, clash.field or None, *secret_scan.mask_values(guessed(list(clash[1:])))) for clash in clashes
+        Conflict(subject, clash.field or None, *secret_scan.mask_values(guessed(list(clash[1:4])))) for clash in clashes
     ]
 
 
@@ -70,7 +70,8 @@ def _merge_both_changed(into: Workspace, path: str, merge: FieldMerge, sides: tu
         base, ours, theirs = (into.best_of(side) for side in sides)
         if ours and theirs and ours.data is not None and theirs.data is not None:
             text = file_merge.merge_entities(merge, into.schema, base, ours, theirs)
-            _take(into, path, sides[1])
+            twins = {p: entry for p, entry in sides[2].items() if p != theirs.path and p not in sides[0]}
+            _take(into, path, twins | sides[1])
             if text != ours.text:
                 into.put_text(entity_id, read_entity(ours.path, text, into.schema).kind, text, ours)
             return

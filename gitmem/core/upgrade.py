@@ -1,9 +1,6 @@
 """Brings the built-in kinds up to the installed version, keeping the user's own changes."""
 
-import json
 import re
-import shlex
-import sys
 
 from gitmem import resources
 from gitmem.core import schema_edits, three_way
@@ -46,36 +43,6 @@ def upgrade_edit(workspace: Workspace) -> None:
 def refresh_hook(context: Context) -> None:
     if context.repository.root and create.hook_state(context.repository) == "outdated":
         create.install_hook(context.repository)
-
-
-def package_command() -> str:
-    """The command that updates gitmem itself from where it was installed. It never names the bare package."""
-    from importlib import metadata
-    from urllib.parse import urlsplit
-    from urllib.request import url2pathname
-
-    try:
-        distribution = metadata.distribution("gitmem")
-        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-        installer = (distribution.read_text("INSTALLER") or "").strip()
-    except metadata.PackageNotFoundError:
-        origin, installer = {}, ""
-    url = origin.get("url", "PATH_OR_GIT_URL")
-    if "vcs_info" in origin:
-        revision = origin["vcs_info"].get("requested_revision")
-        source = f"git+{url}" + (f"@{revision}" if revision else "")
-    else:
-        source = url2pathname(urlsplit(url).path) if url.startswith("file:") else url
-    source, python = shlex.quote(source), shlex.quote(sys.executable)
-    if origin.get("dir_info", {}).get("editable"):
-        return f"git -C {source} pull"
-    if re.search(r"[\\/]pipx[\\/]", sys.prefix):
-        return f"pipx install --force {source}"
-    if re.search(r"[\\/]uv[\\/]tools[\\/]", sys.prefix):
-        return f"uv tool install --reinstall {source}"
-    if installer == "uv":
-        return f"uv pip install --python {python} --reinstall {source}"
-    return f"{python} -m pip install --upgrade --force-reinstall {source}"
 
 
 def _first_commit(workspace: Workspace) -> Commit:

@@ -86,6 +86,16 @@ class Validation:
                     problems += self._located(file, [Flaw((field,), message)])
         return problems
 
+    def shadowed_names(self) -> list[str]:
+        """Warnings for each new id that was another entity's name or alias, and now wins the look-up."""
+        new_ids = [file.id for file in self._files if not self._before.entries_of(file.id)]
+        return [
+            f"{entity_id!r} was a name of {other}, and now finds this entity instead"
+            for entity_id in new_ids
+            for path, other in entities.named(self._after.index, entity_id)
+            if path not in self._after.overlay
+        ]
+
     def broken_links(self) -> list[Problem]:
         """Faults between files, which a later commit of the same draft may still mend."""
         problems = []
@@ -124,7 +134,9 @@ class Validation:
             is_repair = kind in before.schema.broken and kind in after.schema.kinds
             for file in () if is_repair else after.files_of_kind(kind):
                 flaws = [] if file.id in self._ids else file.flaws + ref_flaws(after, file, self._kind_after)
-                if flaws and (earlier := before.file(file.path)):
+                if flaws and kind not in after.schema.kinds and kind not in after.schema.broken:
+                    problems += self._located(file, [Flaw(("kind",), f"still uses the kind {kind!r}")])
+                elif flaws and (earlier := before.file(file.path)):
                     known = earlier.flaws + ref_flaws(before, earlier, self._kind_before)
                     problems += self._located(file, _new_flaws(known, flaws, lambda message: ""))
         return problems

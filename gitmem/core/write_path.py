@@ -8,7 +8,7 @@ or made again if main or the draft has moved meanwhile.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gitmem.core import catch_up, drafts, refusals, staging
 from gitmem.core.catch_up import Verdict
@@ -17,7 +17,7 @@ from gitmem.core.context import REBASE_GUARD, Context
 from gitmem.core.snapshot import Snapshot
 from gitmem.core.staging import Request, Staged
 from gitmem.core.workspace import Edit
-from gitmem.errors import BusyError, GitmemError, UsageError
+from gitmem.errors import BusyError, GitmemError, StorageError, UsageError
 from gitmem.store import landing, refs
 from gitmem.store.repository import MAIN
 
@@ -42,6 +42,7 @@ class _Plan:
     main: str
     staged: Staged
     verdict: Verdict
+    landed: str | None = None
 
 
 def write(context: Context, edits: Sequence[Edit], request: Request) -> WriteResult:
@@ -117,9 +118,9 @@ def _execute(context: Context, plan: _Plan, request: Request) -> Callable[[], Gi
             raise
         except landing.HandEditsError as error:
             in_the_way: GitmemError = refusals.hand_edits_in_the_way(name, error)
-        except BusyError as error:
+        except (BusyError, StorageError) as error:
             message = f"not merged: {error.message}; the draft {name!r} is kept"
-            in_the_way = BusyError(message, f"{error.hint}; then: gitmem merge {name}", draft=name)
+            in_the_way = type(error)(message, f"{error.hint}; then: gitmem merge {name}", draft=name)
         _keep_draft(context, plan)
         return lambda: in_the_way
     _keep_draft(context, plan)
@@ -150,26 +151,38 @@ def _fast_forward(context: Context, plan: _Plan) -> None:
     tip = plan.verdict.replayed.tip if plan.verdict.changes else plan.main
     retired = {draft.ref: draft.stored} if draft.stored else {}
     adopted = catch_up.adopted_contents(context, draft)
-    advance_main(
-        context, landing.Landing(plan.main, tip, context.identities[1], f"merge {draft.name}", adopted, retired)
-    )
+    step = landing.Landing(plan.main, tip, context.identities[1], f"merge {draft.name}", adopted, retired)
+    plan.landed = advance_main(context, step)
 
 
-def advance_main(context: Context, step: landing.Landing) -> None:
-    """The caller holds the write lock, and has validated what it lands."""
+def advance_main(context: Context, step: landing.Landing, is_own: bool = True) -> str:
+    """Returns main's new commit. The caller holds the write lock, and has validated what it lands.
+
+    Commits that are not `is_own` came from elsewhere, and must keep their ids.
+    """
     repository = context.repository
+    if is_own:
+        step = replace(step, new=signed_if_wanted(context, step.old, step.new))
     context.objects.store(step.new)
     landing.land(context.objects, step, context.patience)
     if repository.is_rebasing_main():
         refs.update(repository, REBASE_GUARD, repository.ref(REBASE_GUARD), step.new, context.patience)
+    return step.new
+
+
+def signed_if_wanted(context: Context, base: str | None, tip: str) -> str:
+    if not context.config.get("commit.sign"):
+        return tip
+    from gitmem.store import signing
+
+    return signing.signed(context.objects, base, tip, context.identities[1])
 
 
 def _result(plan: _Plan, request: Request) -> WriteResult:
-    draft, verdict, notes = plan.staged.draft, plan.verdict, plan.staged.notes
+    draft, verdict, notes = plan.staged.draft, plan.verdict, plan.staged.notes + plan.verdict.notes
     name = draft.name if draft.commits or draft.stored else None
     if request.merge:
-        commit = verdict.replayed.tip if verdict.changes else plan.main
-        return WriteResult(name, commit, True, subjects_of(verdict.changes), notes)
+        return WriteResult(name, plan.landed or plan.main, True, subjects_of(verdict.changes), notes)
     warnings = [*notes, *(f"merge would refuse: {problem}" for problem in verdict.problems)]
     warnings += (f"merge would conflict: {c.entity}: {c.field or 'deleted and edited'}" for c in verdict.conflicts)
     return WriteResult(name, draft.tip, False, subjects_of(plan.staged.changed_paths), warnings)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 FILE = "cache.sqlite"
 # Raise the number with any change to the tables, or to what is put in them.
-VERSION = f"1/{__version__}"
+VERSION = f"2/{__version__}"
 READER_PATIENCE = 0.25
 _UNAVAILABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "PROTOCOL")
 
@@ -108,7 +108,12 @@ def _at_main(repository: Repository, opened: list[sqlite3.Connection], history: 
 def _main_of(repository: Repository) -> str:
     main = repository.ref(MAIN)
     if main is None:
-        raise NotFoundError(f"{repository.location} has no branch main, so it is not a memory", "gitmem init")
+        hint = "gitmem init"
+        if repository.ref("refs/remotes/origin/main"):
+            hint = repository.git_command("switch", "main")
+        elif repository.refs("refs/heads/"):
+            hint = f"if it is a memory: {repository.git_command('branch', '--move', 'main')}"
+        raise NotFoundError(f"{repository.location} has no branch main", hint)
     return main
 
 

@@ -115,6 +115,14 @@ def file_problems(index: Index) -> list[dict[str, Any]]:
     return [problem for row in index.database.execute(query) for problem in decoded(row[0])]
 
 
+def with_conflicts(index: Index) -> list[tuple[str, Any]]:
+    """The id and fields of each entity in which a sync has recorded rival values."""
+    query = f"""
+        SELECT id, fields FROM files f INDEXED BY files_in_conflict WHERE in_conflict AND {_IS_THE_ENTITY} ORDER BY id
+    """
+    return [(entity_id, decoded(fields)) for entity_id, fields in index.database.execute(query)]
+
+
 def duplicated_ids(index: Index) -> list[str]:
     return [row[0] for row in index.database.execute("SELECT id FROM files GROUP BY id HAVING count(*) > 1")]
 

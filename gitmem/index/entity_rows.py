@@ -10,7 +10,7 @@ from gitmem.index import stored
 from gitmem.model import limits, names
 from gitmem.model.entity import EntityFile, read_entity
 from gitmem.model.kinds import Schema
-from gitmem.model.secret_check import secrets_in
+from gitmem.model.secret_check import secrets_in, without_secrets
 from gitmem.store.objects import Changes, Entry, Objects
 
 _BATCH = 200
@@ -53,7 +53,7 @@ class EntityRows:
         secrets = list(secrets_in(file, self._allowed).values())
         problems = _encode([vars(p) for p in file.problems(secrets)]) if secrets or file.flaws else None
         if secrets:  # plain git brought them in; they go no further
-            file.text = secret_scan.mask(file.text, self._allowed)
+            file.text = without_secrets(file.text, self._allowed)
             file.data = file.data and secret_scan.mask_values(file.data, self._allowed)
         kind = self._schema.kinds.get(file.kind)
         fields = kind.with_defaults(file.fields) if kind else file.fields
@@ -63,6 +63,7 @@ class EntityRows:
                 *(file.path, file.id, file.rank, file.kind, bulk, until, file.name),
                 summary if isinstance(summary, str) else "",
                 *entry,
+                "conflicts" in fields,
                 problems,
                 None if file.data is None else _encode(fields),
                 file.text[: limits.MAX_FILE_BYTES],

@@ -60,9 +60,13 @@ def has_subject(index: Index, subject: str) -> bool:
     return bool(index.database.execute("SELECT 1 FROM changes WHERE subject = ?", (subject,)).fetchone())
 
 
-def renames(index: Index) -> list[tuple[str, str, int, str]]:
-    """Each rename's old name, new name, generation and commit, oldest first. A field is `kind/field`."""
-    query = "SELECT old, new, generation, id FROM renames JOIN commits USING (number) ORDER BY generation, id"
+def renames(index: Index) -> list[tuple[str, str, int, str, bool]]:
+    """Each rename's old and new name, generation, commit, and whether it was a join; oldest first."""
+    query = """
+        SELECT r.old, r.new, generation, id, EXISTS (
+            SELECT 1 FROM changes WHERE subject = r.new AND number = r.number AND changes.old != '[null]'
+        ) FROM renames r JOIN commits USING (number) ORDER BY generation, id, r.rowid
+    """
     return index.database.execute(query).fetchall()
 
 

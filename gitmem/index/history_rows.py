@@ -47,6 +47,5 @@ def _add(database: sqlite3.Connection, commit: LoggedCommit) -> None:
     number = inserted.lastrowid
     rows = ((s, number, f.path, json.dumps(f.old), f.new) for s, f in zip(subjects, commit.files, strict=True))
     database.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)", rows)
-    ids = trailers.get(provenance.RENAMED, "").split()
-    renames = ((new, old, number) for old, new in zip(ids[::2], ids[1::2], strict=False))
+    renames = ((new, old, number) for old, new in provenance.renamed(trailers))
     database.executemany("INSERT INTO renames VALUES (?, ?, ?)", renames)

@@ -9,6 +9,7 @@ from gitmem.model.document import Content, not_a_file
 from gitmem.model.kinds import Schema
 from gitmem.model.schema_reader import read_schema
 from gitmem.model.settings import Settings, read_settings
+from gitmem.model.text import UnreadableError
 from gitmem.store.objects import Entry, Objects
 from gitmem.store.repository import Repository
 
@@ -16,12 +17,15 @@ _schemas: dict[frozenset[tuple[str, Entry]], Schema] = {}
 
 
 def content_of(objects: Objects, entry: Entry) -> Content:
-    return objects.blob(entry.id) if entry.is_file else not_a_file()
+    return next(contents_of(objects, [entry]))
 
 
 def contents_of(objects: Objects, entries: list[Entry]) -> Iterator[Content]:
+    """A lost object makes its own file unreadable, and no other."""
     blobs = objects.blobs([entry.id for entry in entries if entry.is_file])
-    return (next(blobs) if entry.is_file else not_a_file() for entry in entries)
+    for entry in entries:
+        content = next(blobs) if entry.is_file else not_a_file()
+        yield UnreadableError("has lost its git object; run: gitmem doctor --fix") if content is None else content
 
 
 def schema_entries(objects: Objects, tree: str) -> dict[str, Entry]:

@@ -12,9 +12,12 @@ CREATE TABLE state (version, head, has_history, kinds, allowed_secrets, problems
 
 -- One row for each entity file. Of several with one id, the lowest (rank, path) is the entity.
 -- `until` is the last day on which default reads show it; `bulk` sorts sharded kinds last.
-CREATE TABLE files (path UNIQUE, id, rank, kind, bulk, until, name, summary, mode, blob, problems, fields, text);
+CREATE TABLE files (
+    path UNIQUE, id, rank, kind, bulk, until, name, summary, mode, blob, in_conflict, problems, fields, text
+);
 CREATE INDEX files_by_id ON files (id, rank, path, kind);
 CREATE INDEX files_by_kind ON files (bulk, kind, id, until);
+CREATE INDEX files_in_conflict ON files (id) WHERE in_conflict;
 CREATE INDEX files_with_problems ON files (path) WHERE problems IS NOT NULL;
 
 -- Names and aliases. `spelling` is set for the ids and names of registry kinds.

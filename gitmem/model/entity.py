@@ -115,5 +115,4 @@ def _refs(field: Field, value: Any, place: Place) -> Iterator[Ref]:
             yield from _refs(field.item, item, (*place, index))
     elif field.fields and isinstance(value, dict):
         for name, child in field.with_refs.items():
-            if name in value:
-                yield from _refs(child, value[name], (*place, name))
+            yield from _refs(child, value.get(name, child.default), (*place, name))

@@ -41,6 +41,12 @@ def summary_of(changes: list[FieldChange]) -> str:
     return ", ".join(dict.fromkeys(phrases))
 
 
+def overlap(one: str, other: str) -> bool:
+    """Whether two field names are the same, or one is inside the other."""
+    shorter, longer = sorted((one, other), key=len)
+    return longer == shorter or longer.startswith((f"{shorter}.", f"{shorter}["))
+
+
 def _item_changes(field: Field, old: list[Any], new: list[Any], name: str) -> Iterator[FieldChange]:
     before, after = keyed(field, old, new)
     yield from (FieldChange(name, "remove", item, None) for key, item in before.items() if key not in after)

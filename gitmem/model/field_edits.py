@@ -53,13 +53,13 @@ def apply_edits(fields: Fields, record: Field, edits: FieldEdits, flaws: list[Fl
         editor.remove(name, value)
     for name, value in edits.add:
         editor.add(name, value)
-    return _without_empty_records(editor.fields)
+    return _without_empty_records(record, editor.fields)
 
 
 class _Editor:
     def __init__(self, fields: Fields, record: Field, flaws: list[Flaw]) -> None:
         self.fields, self._record, self._flaws = fields, record, flaws
-        self._assigned_lists: set[Place] = set()
+        self._assigned: dict[Place, Any] = {}
 
     def unset(self, name: str) -> None:
         if name in self.fields:  # also a field that the kind does not know
@@ -73,12 +73,14 @@ class _Editor:
             return
         holder, place, field = found
         if not field.item or value is None:
+            if self._assigned.setdefault(place, value) != value:
+                self._flaws.append(Flaw(place, "is set twice, but holds only one value"))
             holder[place[-1]] = self._value(field, value, place)
             return
         # Setting a list twice in one edit gives it both values.
-        earlier = holder[place[-1]] if place in self._assigned_lists else []
+        earlier = holder[place[-1]] if self._assigned.get(place) is not None else []
         holder[place[-1]] = earlier + [self._value(field.item, item, place) for item in _items(value)]
-        self._assigned_lists.add(place)
+        self._assigned[place] = value
 
     def add(self, name: str, value: Any) -> None:
         if not (found := self._find_list(name)):
@@ -89,7 +91,7 @@ class _Editor:
         twin = next((other for other in items if identity and field.identity(other) == identity), None)
         if twin is not None:
             twin.update(item)
-        elif item not in items:
+        elif item is not None and item not in items:
             items.append(item)
 
     def remove(self, name: str, value: Any) -> None:
@@ -151,9 +153,9 @@ class _Editor:
             try:
                 value = parse(value, duplicates) or value
             except UnreadableError as error:
-                advice = "inside a record, quote a value that holds any of , ? [ ] { } or ': '"
+                advice = "inside a record, quote a value that holds any of , ? [ ] { } ' #' or ': '"
                 self._flaws.append(Flaw(place, f"{str(error).partition(';')[0]}; {advice}"))
-                return {}
+                return None
             self._flaws += (Flaw(place + flaw.place, flaw.message) for flaw in duplicates)
         return None if value is None else typed(field, value, [])
 
@@ -173,9 +175,9 @@ def _is_described_by(item: Any, wanted: Any) -> bool:
         return secret_scan.mask(item) == wanted  # type: ignore[no-any-return]
     if not (isinstance(item, dict) and isinstance(wanted, dict) and wanted):
         return False
-    return all(item.get(name) == value for name, value in wanted.items())
+    return all(name in item and item[name] == value for name, value in wanted.items())
 
 
-def _without_empty_records(fields: Fields) -> Fields:
-    cleaned = {name: _without_empty_records(v) if isinstance(v, dict) else v for name, v in fields.items()}
-    return {name: value for name, value in cleaned.items() if value not in (None, [], {})}
+def _without_empty_records(record: Field, fields: Fields) -> Fields:
+    cleaned = {k: _without_empty_records(record.child(k), v) if isinstance(v, dict) else v for k, v in fields.items()}
+    return {name: value for name, value in cleaned.items() if value not in (None, [], {}) or name not in record.fields}

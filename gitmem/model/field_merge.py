@@ -1,11 +1,12 @@
 """Three-way merge of values, field by field. None stands for an absent value throughout."""
 
+from collections import Counter
 from collections.abc import Callable
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from gitmem.model.kinds import UNTYPED, Field
-from gitmem.model.line_merge import Lines, merge_lines
+from gitmem.model.line_merge import merge_lines
 from gitmem.model.values import hashable
 from gitmem.model.yaml_write import inline
 
@@ -17,6 +18,8 @@ class Clash(NamedTuple):
     base: Any
     ours: Any
     theirs: Any
+    # For a text: what it becomes if we win, and if they do, with the lines that did merge.
+    outcomes: tuple[str, str] | None = None
 
 
 # Decides a clash: True keeps our value.
@@ -28,6 +31,7 @@ class FieldMerge:
 
     def __init__(self, keeps_ours: KeepsOurs, settles: bool = True) -> None:
         self.clashes: list[Clash] = []
+        self.settled: list[str] = []
         self._keeps_ours, self._settles = keeps_ours, settles
 
     def value(self, field: Field, base: Any, ours: Any, theirs: Any, name: str = "") -> Any:
@@ -45,6 +49,7 @@ class FieldMerge:
             if field.type == "text" and all(isinstance(side, str) for side in present):
                 return self._text(clash)
         if field.settles and self._settles and (greater := _greater(field, ours, theirs)) is not None:
+            self.settled.append(name)
             return greater
         return ours if self.decide(clash) else theirs
 
@@ -62,14 +67,11 @@ class FieldMerge:
         return merged
 
     def _text(self, clash: Clash) -> str:
-        decision: list[bool] = []
-
-        def settle(ours: Lines, theirs: Lines) -> Lines:
-            if not decision:
-                decision.append(self.decide(clash))
-            return ours if decision[0] else theirs
-
-        return merge_lines(clash.base or "", clash.ours, clash.theirs, settle)
+        sides = (clash.base or "", clash.ours, clash.theirs)
+        outcomes = (merge_lines(*sides, lambda ours, theirs: ours), merge_lines(*sides, lambda ours, theirs: theirs))
+        return (
+            outcomes[0] if outcomes[0] == outcomes[1] or self.decide(clash._replace(outcomes=outcomes)) else outcomes[1]
+        )
 
     def _list(self, field: Field, base: list[Any], ours: list[Any], theirs: list[Any], name: str) -> list[Any]:
         old, mine, other = keyed(field, base, ours, theirs)
@@ -80,26 +82,29 @@ class FieldMerge:
         replaced = [old[key] for key in old if key not in mine and key not in other]
         only_mine = {key: mine[key] for key in mine if key not in old and key not in other}
         only_other = {key: other[key] for key in other if key not in old and key not in mine}
-        if replaced and only_mine and only_other:
+        if replaced and only_mine and only_other and name != "conflicts":  # those records are never rivals
             rivals = [_replacements(replaced, only_mine), _replacements(replaced, only_other)]
-            clash = Clash(name, replaced, *([items[key] for key in keys] for keys in rivals))
+            clash = Clash(name, replaced, [items[key] for key in rivals[0]], [items[key] for key in rivals[1]])
             for key in rivals[1] if self.decide(clash) else rivals[0]:
                 del items[key]
         return [items[key] for key in _order(old, mine, other) if items.get(key) is not None]
 
 
 def keyed(field: Field, *versions: list[Any]) -> list[dict[Any, Any]]:
-    """Versions of a list, each by what identifies its items: the record key, or else the value."""
+    """Versions of a list, each by what identifies its items: the record key, or else the value.
 
-    def by(identify: Callable[[Any], Any]) -> list[dict[Any, Any]]:
-        return [{identify(item): item for item in version} for version in versions]
-
-    by_value = by(hashable)
-    if not field.key:
-        return by_value
-    by_key = by(lambda item: field.identity(item) or hashable(item))
-    # A hand edit can give two records one key; matching by key would then drop one of them.
-    return by_key if list(map(len, by_key)) == list(map(len, by_value)) else by_value
+    A repeated item counts as a different one each time, so no merge drops it.
+    """
+    results = []
+    for version in versions:
+        seen: Counter[Any] = Counter()
+        items = {}
+        for item in version:
+            identity = field.identity(item) or hashable(item)
+            seen[identity] += 1
+            items[identity, seen[identity]] = item
+        results.append(items)
+    return results
 
 
 def item_name(field: Field, name: str, item: Any) -> str:

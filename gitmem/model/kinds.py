@@ -126,7 +126,9 @@ class Schema:
         name = names.folded(name)
         if name in self.broken:
             message = f"the kind {name!r} cannot be used until its schema is repaired"
-            hint = f"gitmem schema {name} --yaml > fixed.yaml, mend it, then: gitmem propose --schema fixed.yaml"
+            faulty = [paths.schema_name_at(problem.path) or "" for problem in self.problems]
+            owner = name if name in faulty else next((each for each in faulty if each.startswith("_")), name)
+            hint = f"gitmem schema {owner} --yaml > new.yaml; mend it; gitmem propose --schema new.yaml --merge"
             raise InvalidError(message, hint, self.problems)
         if name not in self.kinds:
             raise unknown_kind(name, list(self.kinds))

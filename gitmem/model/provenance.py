@@ -47,3 +47,9 @@ def split(message: str) -> tuple[str, dict[str, str]]:
     if trailers.get(SESSION) == NO_SESSION:
         del trailers[SESSION]
     return re.sub("\n  ", "\n", text), trailers
+
+
+def renamed(trailers: Mapping[str, str]) -> list[tuple[str, str]]:
+    """The old and new names that a commit records."""
+    names = trailers.get(RENAMED, "").split()
+    return list(zip(names[::2], names[1::2], strict=False))

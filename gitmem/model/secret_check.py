@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from gitmem import secret_scan
-from gitmem.model.document import Document
+from gitmem.model.document import Document, read_document
 from gitmem.model.values import Flaw, strings_in
 
 
@@ -23,6 +23,17 @@ def secrets_in(document: Document, allowed: Container[str]) -> dict[str, Flaw]:
         line = text.count("\n", 0, secret.start) + 1
         found.setdefault(secret.fingerprint, Flaw((), secret_message(secret), line))
     return found
+
+
+def without_secrets(text: str, allowed: Container[str], marker: str = secret_scan.MASK) -> str:
+    """A file's text with `marker` for each secret, quoted where YAML needs that."""
+    from gitmem.model.file_merge import document_text
+
+    document = read_document("", text)
+    if document.data is not None:
+        masked = secret_scan.mask_values(document.data, allowed, marker)
+        text = text if masked == document.data else document_text(document, masked)
+    return secret_scan.mask(text, allowed, marker)
 
 
 def secret_message(secret: secret_scan.Secret) -> str:

@@ -5,11 +5,25 @@ from dataclasses import dataclass, field
 from gitmem.errors import GitmemError
 from gitmem.model import paths
 from gitmem.model.document import Content, read_document
+from gitmem.model.field_rules import BOOLEAN, STRINGS
+from gitmem.model.kinds import Field
+from gitmem.model.typecheck import typed
 from gitmem.model.values import Flaw
 from gitmem.problem import Problem
 from gitmem.version import FORMAT, __version__
 
-ALLOWED_SECRETS = "allowed_secrets"
+ALLOWED_SECRETS, PURGES = "allowed_secrets", "purges"
+_COMMITS = Field("list", required=True, item=Field("string", rules={"regex": "[0-9a-f]{40}"}))
+_PURGES = Field("list", item=Field("dict", fields={"replaced": _COMMITS, "entities": STRINGS, "secrets": BOOLEAN}))
+
+
+@dataclass
+class Purge:
+    """The first commits that a purge `replaced`, hashes of the ids that it removed, and whether it took secrets."""
+
+    replaced: list[str]
+    entities: list[str]
+    secrets: bool
 
 
 @dataclass
@@ -18,6 +32,7 @@ class Settings:
 
     allowed_secrets: frozenset[str] = frozenset()
     problems: list[Problem] = field(default_factory=list)
+    purges: list[Purge] = field(default_factory=list)
 
 
 def read_settings(content: Content | None) -> Settings:
@@ -40,4 +55,6 @@ def read_settings(content: Content | None) -> Settings:
     if not (isinstance(allowed, list) and all(isinstance(item, str) for item in allowed)):
         document.flaws.append(Flaw((ALLOWED_SECRETS,), "must be a list of hashes"))
         allowed = []
-    return Settings(frozenset(map(str, allowed)), document.problems())
+    records = typed(_PURGES, document.data.get(PURGES) or [], flaws := list[Flaw](), (PURGES,))
+    purges = [] if flaws else [Purge(r["replaced"], r.get("entities", []), r.get("secrets", False)) for r in records]
+    return Settings(frozenset(map(str, allowed)), document.problems(flaws), purges)

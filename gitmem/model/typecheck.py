@@ -14,7 +14,8 @@ from gitmem.model.yaml_write import inline
 
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _DECIMAL = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
-_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_CUT_OFF = "is not a field; in a record, quote a value that holds a comma, and put a space after each colon"
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def typed(field: Field, value: Any, flaws: list[Flaw], place: Place = ()) -> Any:
@@ -63,10 +64,12 @@ def _typed_record(record: Field, value: dict[str, Any], flaws: list[Flaw], place
         if field and field.takes_any_text and isinstance(item, str) and item.isascii():  # most values
             result[name] = str(item)
             continue
-        if item is None or (item == [] and not (field and field.type == "any")):
-            continue
         if field is None:
-            flaws.append(Flaw((*place, str(name)), unknown_field(record, str(name))))
+            # In {note: fast, cheap} the comma ends the note, and "cheap" becomes a field without a value.
+            is_cut_off = item is None and place
+            flaws.append(Flaw((*place, str(name)), _CUT_OFF if is_cut_off else unknown_field(record, str(name))))
+        elif item is None or (item == [] and field.type != "any"):
+            continue
         result[str(name)] = typed(field or UNTYPED, item, flaws, (*place, name))
     for name in record.required_names:
         item = result.get(name)
@@ -139,7 +142,7 @@ def _number(value: Any) -> int | float | None:
 
 
 def _boolean(value: Any) -> bool | None:
-    return _BOOLEANS.get(str(value).lower()) if isinstance(value, str | bool) else None
+    return BOOLEANS.get(str(value).lower()) if isinstance(value, str | bool) else None
 
 
 def _date(value: Any) -> str | None:

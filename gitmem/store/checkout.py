@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from gitmem.store import disk, git, work_files
-from gitmem.store.objects import Changes, Objects
+from gitmem.store.objects import Changes, MissingObjectError, Objects
 from gitmem.store.refs import NO_COMMIT
 from gitmem.store.repository import Repository
 
@@ -69,6 +69,8 @@ class Checkout:
         files = {path: entry for path, entry in wanted.items() if entry and entry.mode != _SUBMODULE_MODE}
         contents = self._objects.blobs([entry.id for entry in files.values()])
         for (path, entry), content in zip(files.items(), contents, strict=True):
+            if content is None:
+                raise MissingObjectError(self._tree, entry.id)
             self._new_files[path] = self._new_file(entry.mode, content, durable=len(files) < _FEW)
         for folder in {os.path.dirname(os.path.join(self._root, path)) for path in self._new_files}:
             _require_writable(folder)
@@ -134,7 +136,9 @@ class Checkout:
 def uncommitted_paths(tree: Repository) -> list[str]:
     """The files that differ from HEAD in the work tree or the index, new ones included."""
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    return sorted({record[3:] for record in git.records(git.run(tree, "status", *options))})
+    records = git.records(git.run(tree, "status", *options, "--ignored"))
+    # An ignore rule must not hide an entity that is in a write's way.
+    return sorted({r[3:] for r in records if r[0] != "!" or r.lower().endswith((".yaml", ".yml"))})
 
 
 def _require_writable(folder: str) -> None:

@@ -29,7 +29,11 @@ class LoggedCommit(NamedTuple):
 
 def commits_between(repository: Repository, old: str | None, new: str) -> Iterator[LoggedCommit]:
     """The commits that `new` has and `old` lacks, parents first. Skewed clocks can add some that both have."""
-    ids = git.run(repository, "rev-list", "--topo-order", "--reverse", new, *([f"^{old}"] if old else []), "--")
+    return commits_of(repository, [new, *([f"^{old}"] if old else [])])
+
+
+def commits_of(repository: Repository, revisions: list[str]) -> Iterator[LoggedCommit]:
+    ids = git.run(repository, "rev-list", "--topo-order", "--reverse", *revisions, "--")
     step = 41 * 2000
     for start in range(0, len(ids), step):
         yield from _described(repository, ids[start : start + step])

@@ -11,6 +11,7 @@ from gitmem.store import disk, git
 from gitmem.store.repository import MAIN, Repository, read_text
 
 IN_THE_MAKING = ".gitmem-init-"
+_FORMATS = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
 _HOOK_MARK = "Installed by gitmem"
 # A global core.hooksPath would switch the hook off, and autocrlf would make clean files look edited.
 LOCAL_SETTINGS = {"core.autocrlf": "false", "core.hooksPath": ".git/hooks"}
@@ -20,8 +21,7 @@ def create_repository(root: str) -> Repository:
     """Built aside and renamed into place, so that a crash or a second `init` never meets half of one."""
     aside, git_dir = os.path.join(root, IN_THE_MAKING + os.urandom(4).hex()), os.path.join(root, ".git")
     try:
-        formats = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
-        git.run(None, "init", "--quiet", "--template=", aside, variables=formats)
+        git.run(None, "init", "--quiet", "--template=", aside, variables=_FORMATS)
         fresh = Repository(aside, os.path.join(aside, ".git"))
         git.run(fresh, "symbolic-ref", "HEAD", MAIN)
         apply_local_settings(fresh)
@@ -32,6 +32,13 @@ def create_repository(root: str) -> Repository:
     finally:
         shutil.rmtree(aside, ignore_errors=True)
     return Repository(root, git_dir)
+
+
+def create_hub(folder: str) -> Repository:
+    git.run(None, "init", "--quiet", "--bare", "--template=", "--initial-branch=main", folder, variables=_FORMATS)
+    hub = Repository(None, folder)
+    git.run(hub, "config", "--local", "receive.fsckObjects", "true")
+    return hub
 
 
 def remove_unfinished(root: str) -> None:

@@ -1,7 +1,9 @@
 """Runs the git program, shielded from whatever repository the caller's environment points at."""
 
 import os
+import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,6 +38,11 @@ _FIXED_VARIABLES = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
+_NO_QUESTIONS = {
+    **dict.fromkeys(("GIT_ASKPASS", "SSH_ASKPASS", "GPG_TTY", "DISPLAY", "WAYLAND_DISPLAY"), ""),
+    **dict.fromkeys(("SSH_ASKPASS_REQUIRE", "GCM_INTERACTIVE"), "never"),
+}
+TIMED_OUT = "no answer within"
 _FIXED_SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
@@ -53,6 +60,33 @@ def attempt(
     with _started(repository, arguments, variables) as process:
         output, errors = process.communicate(stdin)
     return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+
+def unattended(
+    repository: Repository,
+    *arguments: str,
+    patience: float,
+    stdin: bytes = b"",
+    variables: Mapping[str, str] | None = None,
+) -> subprocess.CompletedProcess[bytes]:
+    """Like `attempt`, but nothing that git starts can ask a question, and it all ends after `patience` seconds."""
+    # In a session of its own, ssh and gpg find no terminal to ask on, and can be stopped together.
+    with _started(repository, arguments, {**_NO_QUESTIONS, **(variables or {})}, detached=True) as process:
+        try:
+            output, errors = process.communicate(stdin, patience)
+        except BaseException as error:
+            with suppress(ProcessLookupError):
+                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGTERM)
+            process.kill()
+            if not isinstance(error, subprocess.TimeoutExpired):
+                raise
+            return subprocess.CompletedProcess(process.args, 1, b"", f"{TIMED_OUT} {patience:g} s".encode())
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+
+def environment(variables: Mapping[str, str] | None = None) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTING_VARIABLES}
+    return {**inherited, **_FIXED_VARIABLES, **(variables or {})}
 
 
 @contextmanager
@@ -79,16 +113,25 @@ def _started(
     arguments: Sequence[str],
     variables: Mapping[str, str] | None,
     errors: int = subprocess.PIPE,
+    detached: bool = False,
 ) -> subprocess.Popen[bytes]:
-    environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING_VARIABLES}
-    environment |= {**_FIXED_VARIABLES, **(variables or {})}
+    if repository and repository.quarantine:
+        apart = {"GIT_OBJECT_DIRECTORY": repository.quarantine}
+        variables = {**(variables or {}), **apart, "GIT_ALTERNATE_OBJECT_DIRECTORIES": repository.path("objects")}
     command = ["git", *(part for setting in _FIXED_SETTINGS for part in ("-c", setting))]
     if repository:
         command += ["-C", repository.location, f"--git-dir={repository.git_dir}"]
         command += [f"--work-tree={repository.root}"] if repository.root else []
     pipe = subprocess.PIPE
     try:
-        return subprocess.Popen([*command, *arguments], stdin=pipe, stdout=pipe, stderr=errors, env=environment)
+        return subprocess.Popen(
+            [*command, *arguments],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=errors,
+            env=environment(variables),
+            start_new_session=detached,
+        )
     except FileNotFoundError:
         raise StorageError("gitmem needs the git program, and it is not on PATH", "install git") from None
 
@@ -101,8 +144,13 @@ def run(
     if result.returncode:
         reason = " ".join(result.stderr.decode(errors="replace").split()) or f"status {result.returncode}"
         is_full = any(sign in reason for sign in ("No space left", "Out of diskspace", "quota exceeded"))
-        hint = "free some disk space, then run the command again" if is_full else "gitmem doctor"
-        raise StorageError(f"git {arguments[0]} failed: {reason}", hint)
+        hint = "free some disk space, then run the command again" if is_full else "gitmem doctor --fix"
+        command = (
+            next(word for word in arguments if word[0] != "-" and "=" not in word)
+            if arguments[0] == "-c"
+            else arguments[0]
+        )
+        raise StorageError(f"git {command} failed: {reason}", hint)
     return result.stdout
 
 
@@ -120,9 +168,9 @@ def resolve(repository: Repository, revision: str) -> str | None:
     return commit if result.returncode == 0 and len(commit) == 40 else None
 
 
-def merge_bases(repository: Repository, one: str, other: str) -> list[str]:
+def merge_bases(repository: Repository, one: str, *others: str) -> list[str]:
     """The best common ancestors. Unlike walks that stop by date, this is right whatever the clocks said."""
-    return sorted(attempt(repository, "merge-base", "--all", one, other).stdout.decode().split())
+    return sorted(attempt(repository, "merge-base", "--all", one, *others).stdout.decode().split())
 
 
 def is_ancestor(repository: Repository, ancestor: str, commit: str) -> bool:

@@ -17,13 +17,15 @@ from gitmem.store.repository import MAIN, Repository, read_text
 
 INTENT = "landing.json"
 REFLOG_PREFIX = "gitmem: "
+# The reason of the one landing that is no fast-forward: a purge, or following a rewritten remote.
+REWRITE = "rewrite"
 
 
 class HandEditsError(Exception):
     """The landing would overwrite what a person has not committed. Nothing has changed."""
 
-    def __init__(self, root: str, edited: list[str], staged: list[str]) -> None:
-        self.root, self.edited, self.staged = root, edited, staged
+    def __init__(self, tree: Repository, edited: list[str], staged: list[str]) -> None:
+        self.tree, self.edited, self.staged = tree, edited, staged
 
 
 @dataclass
@@ -115,7 +117,7 @@ def _prepare(tree: Repository, checkout: Checkout, objects: Objects, landing: La
     # Checked last, to leave an editor the least time to save in between.
     edited, staged = _in_the_way(checkout, known, adopted)
     if edited or staged:
-        raise HandEditsError(tree.location, edited, staged)
+        raise HandEditsError(tree, edited, staged)
     return known
 
 

@@ -41,6 +41,7 @@ class Commit(NamedTuple):
     parents: list[str]
     author: str  # as git writes it: Name <address> seconds zone
     message: str
+    is_signed: bool
 
 
 # Paths and their new entries; None removes a file.
@@ -52,21 +53,25 @@ class Objects:
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self._disk: Any = DiskObjectStore(repository.path("objects"))
+        self._disk = self._opened()
         self._unstored: dict[str, Any] = {}
         self._trees: dict[str, dict[str, Entry]] = {}
 
     def close(self) -> None:
-        self._disk.close()
+        for store in (*self._disk.alternates, self._disk):
+            store.close()
 
-    def blob(self, blob_id: str) -> bytes:
-        return self._raw(blob_id)
+    def blob(self, blob_id: str) -> bytes | None:
+        try:
+            return self._raw(blob_id)
+        except MissingObjectError:
+            return None
 
-    def blobs(self, blob_ids: list[str]) -> Iterator[bytes]:
-        """Many blobs, in order. For more than a few, git reads several times faster, and on another core."""
+    def blobs(self, blob_ids: list[str]) -> Iterator[bytes | None]:
+        """Blobs in order, None for a lost one. For many, git reads several times faster, and on another core."""
         stored = [blob_id for blob_id in blob_ids if blob_id not in self._unstored]
         if len(stored) < _FEW:
-            yield from map(self._raw, blob_ids)
+            yield from map(self.blob, blob_ids)
             return
         with git.streaming(
             self.repository, "cat-file", "--batch", "--buffer", stdin="\n".join(stored).encode()
@@ -75,7 +80,7 @@ class Objects:
             for blob_id in blob_ids:
                 size = output.readline().rpartition(b" ")[2].strip() if blob_id in wanted else b""
                 content = output.read(int(size) + 1) if size.isdigit() else b""
-                yield content[:-1] if content and len(content) > int(size) else self._raw(blob_id)
+                yield content[:-1] if content and len(content) > int(size) else self.blob(blob_id)
 
     def files(self, tree_id: str) -> Iterator[tuple[str, Entry]]:
         """Every file in a tree."""
@@ -90,7 +95,7 @@ class Objects:
         headers, _, message = self._raw(commit_id).decode(errors="replace").partition("\n\n")
         fields = [line.partition(" ")[::2] for line in headers.split("\n")]
         parents = [value for name, value in fields if name == "parent"]
-        return Commit(commit_id, fields[0][1], parents, dict(fields)["author"], message)
+        return Commit(commit_id, fields[0][1], parents, dict(fields)["author"], message, "gpgsig" in dict(fields))
 
     def tree(self, tree_id: str | None) -> dict[str, Entry]:
         if tree_id is None:
@@ -140,6 +145,10 @@ class Objects:
         text = "\n".join([*headers, f"author {author}", f"committer {committer}", "", message])
         return self._add(_COMMIT, text.encode(errors="replace"))
 
+    def scratch_commit(self, tree: str) -> str:
+        """A commit that is never stored, for where a tree needs one to stand on."""
+        return self.add_commit(tree, [], "- <> 0 +0000", "- <> 0 +0000", "")
+
     def store(self, commit_id: str) -> None:
         """Write what is new in a commit and its ancestors to disk, durably. Needs the write lock."""
         reached: dict[str, Any] = {}
@@ -158,6 +167,15 @@ class Objects:
         object_writer.write(self.repository, sorted(reached.values(), key=lambda o: o.type_num)[::-1])
         for object_id in reached:
             del self._unstored[object_id]
+
+    def _opened(self) -> Any:
+        stores = [
+            DiskObjectStore(folder)
+            for folder in (self.repository.path("objects"), self.repository.quarantine)
+            if folder
+        ]
+        stores[0].alternates.extend(stores[1:])
+        return stores[0]
 
     def _changed_tree(self, base: str | None, changes: Mapping[str, Entry | None]) -> str | None:
         entries = dict(self.tree(base))
@@ -198,7 +216,7 @@ class Objects:
             except Exception:  # `git gc` is moving it, or it is damaged; dulwich's errors share no base
                 time.sleep(pause)
                 self._disk.close()
-                self._disk = DiskObjectStore(self.repository.path("objects"))
+                self._disk = self._opened()
         result = git.attempt(self.repository, "cat-file", "--batch", stdin=object_id.encode())
         header, _, content = result.stdout.partition(b"\n")
         if result.returncode == 0 and not header.endswith(b"missing"):
@@ -208,7 +226,9 @@ class Objects:
 
 class MissingObjectError(StorageError):
     def __init__(self, repository: Repository, object_id: str) -> None:
-        super().__init__(f"the git object {object_id} in {repository.location} is missing or damaged", "gitmem doctor")
+        super().__init__(
+            f"the git object {object_id} in {repository.location} is missing or damaged", "gitmem doctor --fix"
+        )
 
 
 def empty_loose_objects(repository: Repository) -> list[str]:

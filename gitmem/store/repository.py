@@ -9,6 +9,7 @@ from gitmem.errors import StorageError
 MAIN = "refs/heads/main"
 # In the local folder: the write lock, and a note that exists from taking it until a clean release.
 LOCK, HOLDER = "lock", "writing.json"
+MAINTENANCE_LOG = "maintain.log"
 _REBASE_STATES = ("rebase-merge", "rebase-apply")
 
 
@@ -34,6 +35,8 @@ class Repository:
         shared = read_text(os.path.join(git_dir, "commondir"))
         self.common_dir = os.path.normpath(os.path.join(git_dir, shared)) if shared else git_dir
         self.location = root or git_dir
+        # In a pre-receive hook: the folder with the objects that are being pushed.
+        self.quarantine: str | None = None
 
     @classmethod
     def at(cls, path: str) -> Repository | None:
@@ -103,6 +106,17 @@ class Repository:
     def is_rebasing_main(self) -> bool:
         states = (os.path.join(tree.git_dir, state) for tree in self.worktrees() for state in _REBASE_STATES)
         return any(read_text(os.path.join(state, "head-name")) == MAIN for state in states)
+
+    def unfinished_command(self) -> str | None:
+        """The git command that a person has left half done in this work tree."""
+        marks = {"merge": "MERGE_HEAD", "cherry-pick": "CHERRY_PICK_HEAD", "revert": "REVERT_HEAD"}
+        return next((name for name, mark in marks.items() if os.path.exists(os.path.join(self.git_dir, mark))), None)
+
+    def git_command(self, *arguments: str) -> str:
+        """A command line for a hint."""
+        import shlex
+
+        return shlex.join(["git", "-C", self.location, *arguments])
 
     def has_writer(self) -> bool:
         """Whether a gitmem process is writing, or died while it was."""

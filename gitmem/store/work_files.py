@@ -57,8 +57,8 @@ def is_safe_path(path: str) -> bool:
     for part in path.split("/"):
         # NTFS drops trailing dots and spaces and has short names; HFS+ ignores invisible characters.
         visible = "".join(character for character in part if character.isprintable())
-        if visible.lower().partition(":")[0].rstrip(". ") in ("", ".git", "git~1") or "\\" in part:
+        if part in ("", ".", "..") or visible.lower().partition(":")[0].rstrip(". ") in (".git", "git~1"):
             return False
-        if os.name == "nt" and ":" in part:
+        if os.name == "nt" and (":" in part or "\\" in part or not part.rstrip(". ")):
             return False
     return True

@@ -34,8 +34,16 @@ def command(terminal: Terminal, action: str, arguments: tuple[str, ...], folder:
 
     def lines() -> list[Line]:
         if action == "get":
-            return [str(settings[0].value)]
-        origins = ["default" if s.source == "default" else f"from {s.source}; default {s.default}" for s in settings]
-        return table([[s.key, str(s.value), f"{s.description} ({o})"] for s, o in zip(settings, origins, strict=True)])
+            return [_shown(settings[0].value)]
+        origins = [
+            "default" if s.source == "default" else f"from {s.source}; default {_shown(s.default)}" for s in settings
+        ]
+        return table(
+            [[s.key, _shown(s.value), f"{s.description} ({o})"] for s, o in zip(settings, origins, strict=True)]
+        )
 
     terminal.report(settings if action == "list" else settings[0], lines)
+
+
+def _shown(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -82,7 +82,9 @@ def _with_kept_text(error: GitmemError, path: str, write_options: dict[str, Any]
     error.message += f"; your text is in {path}"
     error.details["file"] = path
     if not error.details.get("draft"):
-        flags = ["--draft", write_options["draft"]] if write_options["draft"] else []
-        again = shlex.join(["gitmem", "propose", "--file", path, *flags, *["--merge"] * bool(write_options["merge"])])
+        flags = []
+        for name, value in write_options.items():
+            flags += [f"--{name.replace('_', '-')}", *([] if value is True else [value])] if value else []
+        again = shlex.join(["gitmem", "propose", "--file", path, *flags])
         error.hint = f"mend that file, then: {again}"
     return error

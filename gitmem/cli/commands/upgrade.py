@@ -4,7 +4,7 @@ from typing import Any
 from gitmem.cli import options
 from gitmem.cli.rendering import report_write
 from gitmem.cli.terminal import Terminal, write
-from gitmem.core.upgrade import package_command
+from gitmem.core.installation import update_command
 
 
 @options.command("upgrade")
@@ -19,7 +19,7 @@ def command(terminal: Terminal, **write_options: Any) -> None:
     Example:
       gitmem upgrade
     """
-    update = package_command()
+    update = update_command()
     report_write(terminal, terminal.memory.upgrade(**write_options), update_command=update)
     if not terminal.as_json:
         write(sys.stdout, [f"to update gitmem itself, run this and then upgrade again: {update}"])

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -6,7 +7,7 @@ import click
 from gitmem.cli import options, rendering
 from gitmem.cli.terminal import Line, Terminal
 from gitmem.errors import InvalidError
-from gitmem.model.text import counted
+from gitmem.model.text import counted, one_line
 
 if TYPE_CHECKING:
     from gitmem.problem import Problem
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 @click.option(
     "--format", "style", type=click.Choice(["text", "github"]), default="text", help="github annotates files."
 )
-def command(terminal: Terminal, rev: str | None, staged: bool, style: str) -> None:
+@click.option("--pushed", is_flag=True, hidden=True)
+def command(terminal: Terminal, rev: str | None, staged: bool, style: str, pushed: bool) -> None:
     """Check every file against the schema, and for secrets.
 
     Inside a memory's folder it checks that memory, unless --repo or GITMEM_REPO names another.
@@ -28,6 +30,9 @@ def command(terminal: Terminal, rev: str | None, staged: bool, style: str) -> No
     Example:
       gitmem validate
     """
+    if pushed:
+        _as_hub_hook(terminal)
+        return
     if rev and staged:
         raise click.UsageError("--rev does not go with --staged", click.get_current_context())
     problems = terminal.memory.validate(rev=rev, staged=staged, here=True)
@@ -37,11 +42,26 @@ def command(terminal: Terminal, rev: str | None, staged: bool, style: str) -> No
             yield from [] if staged else [[("valid", "green")]]
             return
         yield from (map(_annotation, problems) if style == "github" else rendering.problem_lines(problems, None))
-        way_out = "mend and stage the files, then commit again" if staged else "for the fixes: gitmem doctor"
+        way_out = (
+            "mend and stage the files, then commit again"
+            if staged
+            else "mend the files; `gitmem doctor` has fixes for those on main"
+        )
         yield [(f"invalid: {counted(len(problems), 'problem')}", "red"), f"; {way_out}"]
 
     terminal.report({"valid": not problems, "problems": problems}, lines)
     if problems:
+        raise click.exceptions.Exit(InvalidError.exit_code)
+
+
+def _as_hub_hook(terminal: Terminal) -> None:
+    from gitmem.core.sync.hub import judge_push
+
+    verdict = judge_push(sys.stdin.read().splitlines())
+    for label, messages in (("gitmem warns", verdict.warnings), ("gitmem refuses", verdict.refusals)):
+        for message in messages[:50]:
+            terminal.note(one_line(message), label)
+    if verdict.refusals:
         raise click.exceptions.Exit(InvalidError.exit_code)
 
 

@@ -1,56 +1,21 @@
-"""`revert` and `restore`: inverse edits by field, which leave alone what came since."""
+"""`revert`: inverse edits by field, which leave alone what came since."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from gitmem.core import lookup, past, renaming, revisions, three_way
+from gitmem.core import lookup, renaming, revisions, three_way
 from gitmem.core.context import Context
 from gitmem.core.refusals import conflict_error
+from gitmem.core.renames import Renames
 from gitmem.core.three_way import Conflict, Files
 from gitmem.core.workspace import Edit, Workspace
 from gitmem.errors import NotFoundError, UsageError
 from gitmem.index import history
-from gitmem.index.cache import Index
 from gitmem.model import names, paths, provenance
-from gitmem.model.entity import EntityFile, entity_text
+from gitmem.model.entity import entity_text
+from gitmem.model.field_diff import field_changes, overlap
 from gitmem.model.field_merge import FieldMerge
 from gitmem.model.text import counted, one_line
 from gitmem.store.objects import Commit
-
-
-@dataclass
-class _Renames:
-    """Old names to present ones: entity ids, and fields as `kind/field`."""
-
-    names: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def since(cls, index: Index, commit: str, undone: Sequence[str] = ()) -> "_Renames":
-        renames, start = cls(), history.generation(index, commit) or 0
-        for old, new, generation, renaming_commit in history.renames(index):
-            if generation > start and renaming_commit not in undone:
-                renames.add(old, new)
-        return renames
-
-    def add(self, old: str, new: str) -> None:
-        self.names = {old: new} | {first: new if last == old else last for first, last in self.names.items()}
-
-    def now(self, name: str) -> str:
-        return self.names.get(name, name)
-
-    def applied(self, workspace: Workspace, files: Files) -> Files:
-        """An old version of an entity, as it would be spelled today."""
-        entity = workspace.best_of(files) if self.names else None
-        if entity is None or entity.data is None:
-            return files
-        mapped = renaming.with_refs_mapped(entity, workspace.schema, self.names)
-        fields = {self.now(f"{entity.kind}/{name}").partition("/")[2]: value for name, value in mapped.items()}
-        fields["id"] = self.now(entity.id)
-        kind = workspace.schema.kinds.get(entity.kind)
-        if fields == entity.data or kind is None:
-            return files
-        text = entity_text(fields, workspace.schema, entity)
-        return {kind.path_of(fields["id"]): workspace.objects.add_blob(text.encode())}
 
 
 def revert_edit(context: Context, wanted: Sequence[str], session: str | None, prefer: str | None) -> Edit:
@@ -73,43 +38,6 @@ def revert_edit(context: Context, wanted: Sequence[str], session: str | None, pr
         workspace.trailers[provenance.REVERTS] = " ".join(commit.id[:12] for commit in commits)
 
     return edit
-
-
-def restore_edit(context: Context, name: str, point: str, only_fields: Sequence[str]) -> Edit:
-    commit = revisions.resolve_point(context, point)
-
-    def edit(workspace: Workspace) -> None:
-        then = workspace.at(commit)
-        entity_id = past.find_then(then, name, point).id
-        renames = _Renames.since(workspace.index, commit)
-        old = workspace.best_of(renames.applied(workspace, then.entries_of(entity_id)))
-        assert old
-        current = workspace.entity(old.id)
-        if only_fields or (current and old.id != entity_id):
-            # A renamed entity goes on answering to its old ids.
-            names_taken = only_fields or [
-                name for name in {**old.fields, **(current or old).fields} if name != "aliases"
-            ]
-            _restore_fields(workspace, old, current, names_taken)
-        else:
-            workspace.put_text(old.id, old.kind, old.text, current)
-        workspace.subject = f"{old.kind}/{old.id}: restore from {commit[:10]}"
-        workspace.trailers[provenance.RESTORES] = commit
-
-    return edit
-
-
-def _restore_fields(workspace: Workspace, old: EntityFile, current: EntityFile | None, wanted: Sequence[str]) -> None:
-    if current is None:
-        raise NotFoundError(f"{old.id!r} is deleted, so it can only be restored whole", "leave out --field")
-    known = {**workspace.schema.record_of(current.kind).fields, **old.fields, **current.fields}
-    for name in wanted:
-        if name not in known:
-            near = names.nearest(name, known)
-            message = f"{old.id!r} has no field {name!r}{names.did_you_mean(near)}"
-            raise NotFoundError(message, f"gitmem schema {current.kind}", candidates=near)
-    fields = current.fields | {name: old.fields.get(name) for name in wanted}
-    workspace.put_entity({name: value for name, value in fields.items() if value is not None}, current)
 
 
 def _chosen(workspace: Workspace, named: set[str], session: str | None) -> list[Commit]:
@@ -145,12 +73,14 @@ class _Revert:
         self._workspace, self._commits, self._prefer = workspace, commits, prefer
         self._conflicts: list[Conflict] = []
         self._deleted: dict[str, Files] = {}
+        self._goals: dict[str, Files] = {}  # each entity as it was before the oldest of the commits
         self._renamed_back: list[str] = []
 
     def run(self) -> None:
         workspace = self._workspace
         for commit in workspace.context.tracked("reverting", self._commits):
             self._revert(commit)
+        self._conflicts = [conflict for conflict in self._conflicts if not self._is_back_already(conflict)]
         if self._conflicts and not self._prefer:
             hint = "to keep the later values and revert the rest, add --prefer main; to overwrite them, --prefer draft"
             raise conflict_error(workspace.context, self._conflicts, None, hint)
@@ -167,7 +97,7 @@ class _Revert:
             _, before, after = versions.setdefault(paths.subject_of(path), (path, {}, {}))
             before |= {path: old} if old else {}
             after |= {path: new} if new else {}
-        since = _Renames.since(workspace.index, commit.id, undone=[each.id for each in self._commits])
+        since = Renames.since(workspace.index, commit.id, undone=[each.id for each in self._commits])
         since_commit = self._rename_back(commit, versions, since)
         for path in three_way.in_merge_order([path for path, _, _ in versions.values()]):
             _, before, after = versions[paths.subject_of(path)]
@@ -175,14 +105,13 @@ class _Revert:
                 before, after = since.applied(workspace, before), since_commit.applied(workspace, after)
             self._revert_file(next(iter(after or before)), before, after)
 
-    def _rename_back(self, commit: Commit, versions: dict[str, tuple[str, Files, Files]], since: _Renames) -> _Renames:
+    def _rename_back(self, commit: Commit, versions: dict[str, tuple[str, Files, Files]], since: Renames) -> Renames:
         """Undo the commit's renames first, so that edits and refs made under the new names follow.
 
         Returns how to spell the commit's own result now.
         """
-        workspace, spelling = self._workspace, _Renames(dict(since.names))
-        pairs = provenance.split(commit.message)[1].get(provenance.RENAMED, "").split()
-        for old, new in reversed(list(zip(pairs[::2], pairs[1::2], strict=False))):
+        workspace, spelling = self._workspace, Renames(dict(since.names))
+        for old, new in reversed(provenance.renamed(provenance.split(commit.message)[1])):
             kind, is_field, old_field = old.partition("/")
             current = since.now(new)
             if is_field:
@@ -200,6 +129,8 @@ class _Revert:
     def _revert_file(self, path: str, before: Files, after: Files) -> None:
         workspace, entity_id = self._workspace, paths.entity_id_at(path)
         current = three_way.files_for(workspace, path)
+        if entity_id:
+            self._goals[entity_id] = before
         if entity_id and current and not before:
             before = self._without_created_values(current, after)
         # Rival values must show as conflicts here: "the greater wins" could overwrite a later edit.
@@ -207,6 +138,17 @@ class _Revert:
         self._conflicts += three_way.merge_into(workspace, path, (after, current, before), merge)
         if entity_id and current and not workspace.entries_of(entity_id):
             self._deleted[entity_id] = current
+
+    def _is_back_already(self, conflict: Conflict) -> bool:
+        """A value that has its original state again needs none of the steps in between."""
+        workspace = self._workspace
+        if conflict.entity not in self._goals:
+            return False
+        goal, entity = workspace.best_of(self._goals[conflict.entity]), workspace.entity(conflict.entity)
+        if goal is None or entity is None or conflict.field is None:
+            return goal is entity
+        differences = field_changes(workspace.schema.record_of(entity.kind), goal.data, entity.data)
+        return not any(overlap(conflict.field, change.field) for change in differences)
 
     def _without_created_values(self, current: Files, created: Files) -> Files:
         """What undoing an entity's creation goes back to: nothing, or if others have added to it, a bare one."""

@@ -1,0 +1,1 @@
+"""Sharing a memory between hosts through any git remote."""

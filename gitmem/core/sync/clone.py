@@ -1,0 +1,63 @@
+"""`clone`: a memory from a remote, or from a backup bundle."""
+
+import os
+import shutil
+from contextlib import closing, suppress
+
+from gitmem.core import drafts, setup, write_path
+from gitmem.core.config import Config
+from gitmem.core.context import Caller, Context
+from gitmem.core.sync import incoming, remotes, state
+from gitmem.errors import GitmemError, InvalidError, RemoteError
+from gitmem.index import stored
+from gitmem.model import paths
+from gitmem.store import create, git, landing, network
+from gitmem.store.repository import MAIN, Repository
+
+
+def clone(url: str, root: str, caller: Caller, adopt_as_default: bool) -> setup.Initialized:
+    """An empty remote gets a new memory, which the first sync sends to it."""
+    url, config = remotes.checked_url(url), Config()
+    existed, had_repository = os.path.lexists(root), Repository.at(root) is not None
+    repository = Repository.at(root) or setup.create_in(root)
+    if not setup.is_unused(repository):
+        hint = "clone into another folder; or join the two: gitmem remote add origin URL, then: gitmem sync --join"
+        raise InvalidError(f"{root} already holds a repository; nothing was changed", hint)
+    try:
+        with closing(Context(repository, config, caller)) as context, incoming.sync_lock(context):
+            _fill(context, url)
+    except GitmemError:
+        if not had_repository and repository.ref(MAIN) is None:
+            shutil.rmtree(repository.git_dir if existed else root, ignore_errors=True)
+        raise
+    return setup.initialize(root, caller, adopt_as_default, is_new=True)
+
+
+def _fill(context: Context, url: str) -> None:
+    repository, objects, is_bundle = context.repository, context.objects, os.path.isfile(url)
+    with suppress(GitmemError):  # from an attempt that was killed
+        remotes.remove(context, remotes.DEFAULT)
+    if not is_bundle:
+        remotes.add(repository, remotes.DEFAULT, url)
+    remote = network.Remote(
+        repository, url if is_bundle else remotes.DEFAULT, 10 * context.config.get("remote.timeout")
+    )
+    try:
+        fetched = incoming.fetch(remote, ("refs/heads/", *([drafts.DISCARDED] if is_bundle else [])))
+    except RemoteError as error:
+        raise RemoteError(error.message, "test the address and your access with: git ls-remote URL") from None
+    main = fetched.pop(MAIN, None)
+    if main is None and not fetched:
+        return
+    if main is None or not stored.is_memory(objects, objects.commit(main).tree):
+        raise InvalidError(f"{network.without_credentials(url)} is a git repository, but not a memory", "gitmem init")
+    stored.load_settings(objects, objects.entry(objects.commit(main).tree, paths.SETTINGS))  # refuses a newer format
+    with context.write_lock("cloning"):
+        git.run(repository, "symbolic-ref", "HEAD", MAIN)
+        create.apply_local_settings(repository)
+        write_path.advance_main(context, landing.Landing(None, main, context.identities[1], "clone"), is_own=False)
+        marks = dict.fromkeys((remotes.ACCEPTED + remote.name, remotes.tracking_ref(remote.name)), main)
+        for name, commit in (fetched if is_bundle else marks).items():
+            remotes.set_ref(context, name, commit)
+        incoming.forget(context)
+    state.note(repository, remotes.DEFAULT, last_sync=state.now())

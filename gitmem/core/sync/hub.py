@@ -1,0 +1,110 @@
+"""A bare repository on one's own server, and the checks that it makes on each push."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from gitmem import secret_scan
+from gitmem.core import audit, setup
+from gitmem.core.config import Config
+from gitmem.core.context import Context
+from gitmem.core.snapshot import Snapshot
+from gitmem.core.sync import purge
+from gitmem.core.validation import Validation
+from gitmem.index import stored
+from gitmem.model import paths
+from gitmem.model.document import read_document
+from gitmem.model.secret_check import secret_message, secrets_in
+from gitmem.store import commit_log, create, git
+from gitmem.store.objects import FILE_MODE, Entry
+from gitmem.store.refs import NO_COMMIT
+from gitmem.store.repository import MAIN, Repository
+
+STRICT, ALLOW_REWRITE = "gitmem.strict", "gitmem.allowRewrite"
+
+
+@dataclass
+class PushVerdict:
+    refusals: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def initialize(folder: str) -> setup.Initialized:
+    repository = Repository.at(folder)
+    is_new = repository is None
+    if repository is None:
+        if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+            raise setup.occupied(folder, "other files")
+        repository = create.create_hub(folder)
+    with closing(Context(repository, Config())) as context:
+        main = repository.ref(MAIN)
+        is_other = (
+            not stored.is_memory(context.objects, context.objects.commit(main).tree)
+            if main
+            else repository.refs("refs/")
+        )
+        if repository.root or is_other:
+            raise setup.occupied(folder, "a repository that is not a hub")
+    git.run(repository, "config", "--local", "core.hooksPath", "hooks")  # whatever a pusher's global settings say
+    create.install_hook(repository, "pre-receive")
+    return setup.Initialized(folder, main, is_new, is_default=False)
+
+
+def judge_push(updates: list[str]) -> PushVerdict:
+    """For a pre-receive hook, which runs in the hub and is given a line for each ref: old, new, name."""
+    repository = Repository(None, os.path.abspath(os.environ.get("GIT_DIR", ".")))
+    # Until the hook agrees, git keeps the pushed objects in a folder apart.
+    repository.quarantine = os.environ.get("GIT_QUARANTINE_PATH")
+    verdict = PushVerdict()
+    with closing(Context(repository, Config())) as context:
+        for old, new, ref in map(str.split, updates):
+            is_rewrite = old != NO_COMMIT and (new == NO_COMMIT or not git.is_ancestor(repository, old, new))
+            if ref == MAIN and is_rewrite and not _is_on(repository, ALLOW_REWRITE):
+                how = f"after a purge, allow it on the hub for a moment: git config {ALLOW_REWRITE} true"
+                verdict.refusals.append(f"main may only move forwards ({how})")
+            elif new != NO_COMMIT and (commit := git.resolve(repository, new)):
+                verdict.refusals += _secrets(context, commit)
+                if (main := repository.ref(MAIN)) and purge.is_needed_here(context, commit, main):
+                    verdict.refusals.append("this would bring back purged history; run: gitmem sync --accept-rewrite")
+                if ref == MAIN and not verdict.refusals:
+                    found = verdict.refusals if _is_on(repository, STRICT) else verdict.warnings
+                    found += _invalid(context, commit)
+    return verdict
+
+
+def _is_on(repository: Repository, setting: str) -> bool:
+    return git.attempt(repository, "config", "--type=bool", setting).stdout.strip() == b"true"
+
+
+def _secrets(context: Context, tip: str) -> list[str]:
+    """In every new commit, since one that a later commit removed would still be in the hub."""
+    objects = context.objects
+    found: list[str] = []
+    allowed = stored.load_settings(objects, objects.entry(objects.commit(tip).tree, paths.SETTINGS)).allowed_secrets
+    commits = list(commit_log.commits_of(context.repository, [tip, "--not", "--all"]))
+    files = {file.new: (commit.id, file.path) for commit in reversed(commits) for file in commit.files if file.new}
+    contents = stored.contents_of(objects, [Entry(FILE_MODE, blob) for blob in files])
+    for (commit_id, path), content in zip(files.values(), contents, strict=True):
+        document = read_document(path, content)
+        found += (f"{commit_id[:10]}: {p}" for p in document.located(list(secrets_in(document, allowed).values())))
+    for commit in commits:
+        found += (
+            f"{commit.id[:10]}: the message {secret_message(s)}" for s in secret_scan.find(commit.message, allowed)
+        )
+    return [*found[:20], "take it out of your history first: gitmem purge --secrets"] if found else []
+
+
+def _invalid(context: Context, tip: str) -> list[str]:
+    objects, tree = context.objects, context.objects.commit(tip).tree
+    main = context.repository.ref(MAIN)
+    if not stored.is_memory(objects, tree):
+        return ["this is not a memory: it has no gitmem.yaml"]
+    if main is None or not stored.is_memory(objects, objects.commit(main).tree):
+        return [f"invalid: {problem}" for problem in audit.problems_of_tree(objects, tree)]
+
+    def added(before: Snapshot) -> list[str]:
+        changes = objects.changes(before.index.commit, tip)
+        validation = Validation(before, before.changed(changes), changes)
+        return [f"invalid: {problem}" for problem in validation.malformed() + validation.broken_links()]
+
+    return context.on_main(added)

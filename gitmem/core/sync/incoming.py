@@ -1,0 +1,43 @@
+"""Fetches a remote's branches into refs of gitmem's own, where nothing else can move them."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gitmem.core.context import Context
+from gitmem.core.sync import remotes
+from gitmem.errors import BusyError
+from gitmem.store import file_lock, network
+from gitmem.store.repository import Repository
+
+INCOMING = "refs/gitmem/incoming/"
+
+
+@contextmanager
+def sync_lock(context: Context) -> Iterator[None]:
+    """One conversation with remotes at a time. It is not the write lock, so agents never wait for the network."""
+    patience = 2 * context.config.get("remote.timeout")
+    descriptor = file_lock.acquire(context.repository.local("sync.lock"), patience)
+    if descriptor is None:
+        raise BusyError(f"another sync has been running for over {patience:g} s", "run the command again later")
+    try:
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def fetch(remote: network.Remote, prefixes: tuple[str, ...] = ("refs/heads/",)) -> dict[str, str]:
+    """The remote's refs under `prefixes`. Their commits stay safe from `git gc` until `forget`."""
+    # A fresh folder each time: a lock that a killed git left in an earlier one is in nobody's way.
+    folder = f"{INCOMING}{os.urandom(6).hex()}/"
+    network.fetch(remote, [f"+{prefix}*:{folder}{prefix}*" for prefix in prefixes])
+    return remote.repository.refs(folder)
+
+
+def forget(context: Context) -> None:
+    """The caller holds both the sync lock and the write lock."""
+    repository: Repository = context.repository
+    shutil.rmtree(repository.path(INCOMING), ignore_errors=True)
+    for name in repository.refs(INCOMING):  # those that `git gc` has packed meanwhile
+        remotes.set_ref(context, INCOMING + name, None)

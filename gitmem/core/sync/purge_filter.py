@@ -1,0 +1,73 @@
+"""Rewrites the repository in the current folder with git-filter-repo. It runs as a process of its own.
+
+Standard input has what to remove, as JSON. The same input gives the same commits on every host,
+which is what lets others follow a purge and still share their history.
+"""
+
+import json
+import re
+import sys
+from typing import Any
+
+import git_filter_repo
+
+from gitmem import secret_scan
+from gitmem.model import paths, provenance
+from gitmem.model.document import read_document
+from gitmem.model.secret_check import secrets_in, without_secrets
+
+# One word, so that it can stand anywhere in YAML; the scan takes it for a placeholder.
+MARKER = "REDACTED"
+FOUND_FILE = "gitmem-found"
+
+
+class _Filter:
+    def __init__(self, ids: list[str], secrets: bool, allowed: list[str]) -> None:
+        self._ids, self._secrets, self._allowed = set(ids), secrets, set(allowed)
+        self.found = 0
+
+    def blob(self, blob: Any, metadata: Any) -> None:
+        document = read_document("", blob.data)
+        if not document.text:  # too large or not text, but it may still hold a secret
+            self._replace(blob, "data", self._masked(blob.data))
+        elif secrets_in(document, self._allowed):
+            self._replace(blob, "data", without_secrets(document.text, self._allowed, MARKER).encode())
+
+    def commit(self, commit: Any, metadata: Any) -> None:
+        kept = [
+            c for c in commit.file_changes if paths.entity_id_at(c.filename.decode(errors="replace")) not in self._ids
+        ]
+        self._replace(commit, "file_changes", kept)
+        message = self._masked(commit.message) if self._secrets else commit.message
+        for name in (re.escape(entity_id.encode()) for entity_id in sorted(self._ids)):
+            message = re.sub(
+                rb"(?<=\w/)%b(?=:)|(?<=rename to )%b$|(?<=join into )%b$" % (name, name, name),
+                b"purged",
+                message,
+                flags=re.M,
+            )
+            message = re.sub(
+                rb"\n%b:.*(?<= )%b(?= |$).*" % (provenance.RENAMED.encode(), name), b"", message, flags=re.M
+            )
+        commit.message, self.found = message, self.found + (self._secrets and message != commit.message)
+
+    def _masked(self, content: bytes) -> bytes:
+        return secret_scan.mask(content.decode("latin-1"), self._allowed, MARKER).encode("latin-1")
+
+    def _replace(self, target: Any, attribute: str, value: Any) -> None:
+        self.found += value != getattr(target, attribute)
+        setattr(target, attribute, value)
+
+
+def main() -> None:
+    wanted = json.load(sys.stdin)
+    rules = _Filter(**wanted)
+    options = ["--force", "--quiet", "--partial", "--preserve-commit-encoding", "--replace-refs", "delete-no-add"]
+    callbacks = {"commit_callback": rules.commit, "blob_callback": rules.blob if wanted["secrets"] else None}
+    git_filter_repo.RepoFilter(git_filter_repo.FilteringOptions.parse_args(options), **callbacks).run()
+    with open(FOUND_FILE, "w", encoding="ascii") as file:
+        file.write(str(rules.found))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Backups, regular maintenance, and CI for the memory repository."""

@@ -1,0 +1,103 @@
+"""`maintain`: whatever is due of sync, backup and `git gc`, one run at a time."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gitmem.core import drafts
+from gitmem.core.config import absolute
+from gitmem.core.context import Context, storage_errors
+from gitmem.core.sync import exchange, remotes, state
+from gitmem.core.upkeep import backup
+from gitmem.errors import GitmemError
+from gitmem.model.text import counted, one_line
+from gitmem.store import disk, file_lock, git
+from gitmem.store.repository import MAINTENANCE_LOG, read_text
+
+_LOG_LINES = 1000
+_DAY = 86400
+_LOOSE_OBJECTS_FOR_GC, _PACKS_FOR_GC = 1000, 20
+
+
+@dataclass(frozen=True)
+class Chore:
+    """`status` is done, skipped or failed. A failure has the `exit_code` and `hint` of its error."""
+
+    name: str
+    status: str
+    message: str
+    hint: str | None = None
+    exit_code: int = 0
+
+
+def maintain(context: Context, everything: bool) -> list[Chore]:
+    """One chore's failure does not stop the others: a host that is offline still gets its backup."""
+    context.consult(lambda index: None)
+    lock = file_lock.acquire(context.repository.local("maintain.lock"), 0)
+    if lock is None:
+        return [Chore("maintain", "skipped", "another run is in progress")]
+    try:
+        chores = [_attempt(name, chore, context, everything) for name, chore in _CHORES.items()]
+        with suppress(OSError):
+            _log(context, chores)
+        return chores
+    finally:
+        os.close(lock)
+
+
+def _attempt(name: str, chore: Callable[[Context, bool], tuple[bool, str]], context: Context, force: bool) -> Chore:
+    try:
+        with storage_errors():
+            was_due, message = chore(context, force)
+        return Chore(name, "done" if was_due else "skipped", message)
+    except GitmemError as error:
+        return Chore(name, "failed", error.message, error.hint, error.exit_code)
+
+
+def _sync(context: Context, force: bool) -> tuple[bool, str]:
+    if not (context.config.get("maintain.sync") and remotes.default_name(context.repository)):
+        return False, "it is turned off" if not context.config.get("maintain.sync") else "there is no remote"
+    result = exchange.sync(context, None, may_join=False, accept_rewrite=False, push=True)
+    summary = f"{counted(len(result.changed), 'change')} in, {'pushed' if result.pushed else 'nothing to push'}"
+    return True, "; ".join([summary, *result.warnings[:20]])
+
+
+def _backup(context: Context, force: bool) -> tuple[bool, str]:
+    if not context.config.get("maintain.backup"):
+        return False, "it is turned off"
+    made = backup.bundles(context.repository, absolute(context.config.get("backup.dir"))).values()
+    # abs(): a backup dated in the future by a wrong clock must not put off the next one.
+    if not force and any(abs(time.time() - moment.timestamp()) < _DAY for moment in made):
+        return False, "there is one from the last 24 hours"
+    return True, backup.back_up(context, None).path
+
+
+def _collect_garbage(context: Context, force: bool) -> tuple[bool, str]:
+    repository = context.repository
+    if repository.refs(drafts.DISCARDED):
+        with context.write_lock("forgetting old discarded drafts"):
+            drafts.forget_old_discards(context)
+    counts = dict(line.split(": ", 1) for line in git.run(repository, "count-objects", "-v").decode().splitlines())
+    if not force and int(counts["count"]) < _LOOSE_OBJECTS_FOR_GC and int(counts["packs"]) < _PACKS_FOR_GC:
+        return False, "there is little to pack"
+    # The grace period is stated, because a user's gc.pruneExpire=now would eat a write in progress.
+    git.run(repository, "gc", "--quiet", "--prune=2.weeks.ago")
+    return True, f"packed {counted(int(counts['count']), 'loose object')}"
+
+
+def _log(context: Context, chores: list[Chore]) -> None:
+    path = context.repository.local(MAINTENANCE_LOG)
+    lines = (read_text(path) or "").splitlines()
+    for chore in chores:
+        lines.append(
+            one_line(
+                f"{state.now()} {chore.name} {chore.status}: {chore.message}"
+                + (f" (hint: {chore.hint})" if chore.hint else "")
+            )
+        )
+    disk.replace(path, "".join(f"{line}\n" for line in lines[-_LOG_LINES:]).encode(errors="replace"))
+
+
+_CHORES = {"sync": _sync, "backup": _backup, "gc": _collect_garbage}

@@ -1,0 +1,83 @@
+"""What all of `Memory`'s methods share: opening the repository, and the call into the write path."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from gitmem.core.config import Config
+from gitmem.core.context import Context, Progress, find_repository, storage_errors
+
+if TYPE_CHECKING:
+    from gitmem.core.workspace import Edit
+    from gitmem.core.write_path import WriteResult
+
+
+class WriteOptions(TypedDict, total=False):
+    """Keyword arguments that every writing method takes.
+
+    draft: create this draft, or add a commit to it.
+    merge: merge now. The `propose` methods default to False; the others to True, unless `draft` is given.
+    message: the commit's subject, instead of a generated one.
+    force: add to a draft that another session started.
+    allow_secret: accept what the secret scan found, and record its hash in gitmem.yaml.
+    """
+
+    draft: str | None
+    merge: bool | None
+    message: str | None
+    force: bool
+    allow_secret: bool
+
+
+class Base:
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        agent: str | None = None,
+        session: str | None = None,
+        host: str | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        with storage_errors():
+            self._config = Config()
+        self.path = self._config.repo(path)
+        self._is_chosen = bool(path or os.environ.get("GITMEM_REPO"))
+        self._caller, self._progress = (agent, session, host), progress
+
+    def __repr__(self) -> str:
+        return f"Memory({self.path!r})"
+
+    @contextmanager
+    def _open(self) -> Iterator[Context]:
+        with (
+            storage_errors(),
+            closing(Context(find_repository(self.path), self._config, self._caller, self._progress)) as context,
+        ):
+            context.recover()
+            yield context
+
+    def _write(
+        self,
+        topic: str,
+        edits: Callable[[Context], Sequence[Edit]],
+        options: WriteOptions,
+        proposing: bool = False,
+        base: str | None = None,
+        history: bool = False,
+    ) -> WriteResult:
+        from gitmem.core.staging import Request
+        from gitmem.core.write_path import write
+
+        given: dict[str, Any] = dict(options)
+        if given.get("merge") is None:
+            given["merge"] = not proposing and given.get("draft") is None
+        with self._open() as context:
+            return write(context, edits(context), Request(topic, base=base, needs_history=history, **given))
+
+
+def several(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -1,0 +1,183 @@
+"""`Memory`: reading entities, proposing changes, and drafts."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+from gitmem.errors import UsageError
+from gitmem.memory.base import Base, WriteOptions, several
+
+if TYPE_CHECKING:
+    from gitmem.core.draft_diff import Diff
+    from gitmem.core.drafts import DraftSummary
+    from gitmem.core.reading import Listed, Shown
+    from gitmem.core.status import Status
+    from gitmem.core.write_path import WriteResult
+    from gitmem.model.field_edits import Assignments
+
+
+class Entities(Base):
+    def show(self, name: str, *, at: str | None = None) -> Shown:
+        """An entity by id, name or alias, in any letter case; with `at`, as of a commit or date."""
+        return self.show_many([name], at=at)[0]
+
+    def show_many(self, names: Sequence[str], *, at: str | None = None) -> builtins.list[Shown]:
+        """Several entities, all from the same commit."""
+        from gitmem.core import reading
+
+        with self._open() as context:
+            if at is None:
+                return reading.show(context, several(names))
+            from gitmem.core import past
+
+            return past.show_at(context, several(names), at)
+
+    def show_yaml(self, *names: str, at: str | None = None) -> str:
+        """Entities as stored, each under a comment that `propose_yaml` takes as the base of an edit."""
+        from gitmem.core import reading
+
+        with self._open() as context:
+            if at is None:
+                return "---\n".join(reading.yaml_texts(context, names))
+            from gitmem.core import past
+
+            return "---\n".join(past.yaml_texts_at(context, names, at))
+
+    def list(
+        self, kind: str | None = None, *, all: bool = False, limit: int = 100, offset: int = 0
+    ) -> builtins.list[Listed]:
+        """Entities by kind and id, memories last. `all` includes closed memories; `limit=0` is no limit."""
+        from gitmem.core import reading
+
+        with self._open() as context:
+            return reading.listing(context, kind, all, limit, offset)
+
+    def status(self) -> Status:
+        """Counts, open drafts, uncommitted hand edits, and the problems on main."""
+        from gitmem.core import status
+
+        with self._open() as context:
+            return status.status(context)
+
+    # Proposing
+
+    def propose(
+        self,
+        name: str,
+        *,
+        kind: str | None = None,
+        set: Assignments | None = None,
+        add: Assignments | None = None,
+        remove: Assignments | None = None,
+        unset: Sequence[str] = (),
+        delete: bool = False,
+        base: str | None = None,
+        **options: Unpack[WriteOptions],
+    ) -> WriteResult:
+        """Change, create (this needs `kind`) or delete one entity.
+
+        `set`, `add` and `remove` map fields to values, or are lists of such pairs; `add` and `remove`
+        take one item or a list. With `base`, the commit that was read, later edits by others
+        conflict instead of being overwritten.
+        """
+        from gitmem.core import proposals
+        from gitmem.model.field_edits import FieldEdits, pairs
+
+        edits = FieldEdits(pairs(set), pairs(add, True), pairs(remove, True), several(unset))
+        if bool(edits or (kind and not delete)) == delete:
+            raise UsageError("either change fields, or delete the entity", "gitmem propose --help")
+        edit = proposals.deletion(name, kind) if delete else proposals.field_edit(name, kind, edits)
+        return self._write(name, lambda context: [edit], options, proposing=True, base=base)
+
+    def propose_yaml(
+        self,
+        text: str | bytes,
+        *,
+        replace: bool = False,
+        base: str | None = None,
+        source: str = "input",
+        only: str | None = None,
+        **options: Unpack[WriteOptions],
+    ) -> WriteResult:
+        """Store whole entities from YAML documents. Problems are reported under the name `source`.
+
+        An existing entity needs `base`, the comment from `show_yaml`, or `replace`. With `only`, a
+        document with any other id is refused.
+        """
+        from gitmem.core import documents
+
+        with self._open() as context:
+            given = documents.read_input(context, text, source)
+        start = documents.common_base(given) if base is None else base
+        edit = documents.documents_edit(given, start, replace or bool(base), only)
+        return self._write(documents.topic_of(given), lambda context: [edit], options, proposing=True, base=start)
+
+    def propose_entities(
+        self,
+        entities: Sequence[Mapping[str, Any]],
+        *,
+        replace: bool = False,
+        base: str | None = None,
+        **options: Unpack[WriteOptions],
+    ) -> WriteResult:
+        """Like `propose_yaml`, for entities given as mappings."""
+        from gitmem.core import documents
+
+        return self.propose_yaml(
+            documents.as_stream([entities] if isinstance(entities, Mapping) else entities),
+            replace=replace,
+            base=base,
+            **options,
+        )
+
+    def propose_worktree(self, name: str | None = None, **options: Unpack[WriteOptions]) -> WriteResult:
+        """Adopt uncommitted hand edits: all of them, or those to one entity or path."""
+        from gitmem.core import hand_edits
+
+        return self._write("hand-edits", lambda context: hand_edits.adoption(context, name), options, proposing=True)
+
+    def editable(self, name: str, *, kind: str | None = None, draft: str | None = None) -> tuple[str, str]:
+        """An entity's id, and its text with guides, to be edited and given to `propose_yaml`."""
+        from gitmem.core import documents
+
+        with self._open() as context:
+            return context.on_main(lambda main: documents.editable_text(context, main, name, kind, draft))
+
+    # Drafts
+
+    def drafts(self, *, discarded: bool = False) -> builtins.list[DraftSummary]:
+        """The open drafts, or those discarded in the last 30 days."""
+        from gitmem.core import drafts
+
+        with self._open() as context:
+            return drafts.summaries(context, context.consult(lambda index: index.commit), discarded)
+
+    def diff(self, draft: str | None = None) -> Diff:
+        """What `merge` would change, and whatever it would refuse. Without a name: this session's only draft."""
+        from gitmem.core import draft_diff
+
+        with self._open() as context:
+            return draft_diff.diff(context, draft)
+
+    def merge(
+        self, draft: str | None = None, *, prefer: str | None = None, ff_only: bool = False, message: str | None = None
+    ) -> WriteResult:
+        """Bring a draft onto main. `prefer` ("draft" or "main") settles conflicts; `ff_only` refuses if main moved.
+
+        `message` replaces the subject of the draft's last commit.
+        """
+        from gitmem.core import write_path
+
+        with self._open() as context:
+            return write_path.merge_draft(context, draft, prefer, ff_only, message)
+
+    def discard(self, draft: str, *, undo: bool = False) -> DraftSummary:
+        """Drop a draft. For 30 days, `undo` brings it back."""
+        from gitmem.core import drafts
+
+        with self._open() as context:
+            return (drafts.undiscard if undo else drafts.discard)(
+                context, draft, context.consult(lambda index: index.commit)
+            )

@@ -1,0 +1,105 @@
+"""Conflicts as data: the records in an entity's `conflicts` field, which an unattended sync writes."""
+
+import copy
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from gitmem.model.field_merge import Clash, item_name
+from gitmem.model.kinds import UNTYPED, Field
+from gitmem.model.values import Fields
+
+CONFLICTS = "conflicts"
+
+
+def content_wins(clash: Clash) -> bool:
+    """Whether our side wins, judged by the values alone, so that every host decides alike.
+
+    An edit beats a deletion, and a file that can be read (a mapping) beats one that cannot.
+    """
+
+    def rank(value: Any) -> tuple[bool, bool, str]:
+        return value is not None, isinstance(value, dict), _canonical(value)
+
+    return rank(clash.ours) >= rank(clash.theirs)
+
+
+def record_of(entity_id: str, clash: Clash) -> Fields:
+    sides = clash.outcomes or (clash.ours, clash.theirs)
+    kept, other = sides if content_wins(clash) else sides[::-1]
+    if isinstance(kept, list) and isinstance(other, list) and len(kept) == len(other) == 1:
+        kept, other = kept[0], other[0]
+    digest = hashlib.sha256(_canonical([entity_id, clash.field, kept, other]).encode()).hexdigest()
+    record = {"id": f"c{digest[:7]}", "field": clash.field, "kept": kept, "other": other}
+    return {name: value for name, value in record.items() if value is not None}
+
+
+def records_in(fields: Fields) -> list[Fields]:
+    records = fields.get(CONFLICTS)
+    return (
+        [r for r in records if isinstance(r, dict) and "id" in r and "field" in r] if isinstance(records, list) else []
+    )
+
+
+def with_records(fields: Fields, records: list[Fields]) -> Fields:
+    by_id = {record["id"]: record for record in (*records_in(fields), *records)}
+    return fields | {CONFLICTS: list(by_id.values())}
+
+
+def without_records(fields: Fields, records: list[Fields]) -> Fields:
+    remaining = [record for record in fields[CONFLICTS] if record not in records]
+    return {name: value for name, value in (fields | {CONFLICTS: remaining}).items() if value != []}
+
+
+def is_settled(record: Fields, kind: Field, before: Fields, after: Fields) -> bool:
+    """Whether an edit changed the kept value, which shows that someone has decided."""
+    old, new = (_value_at(kind, fields, record["field"]) for fields in (before, after))
+    if isinstance(old, list):
+        return any(item in old and item not in (new or []) for item in _items(record.get("kept")))
+    return bool(old != new)
+
+
+def with_other(record: Fields, kind: Field, fields: Fields) -> Fields | None:
+    """`fields` with the value that lost in place of the kept one; None if its place is gone."""
+    fields, other = copy.deepcopy(fields), record.get("other")
+    for name, holder, key, field in _places(kind, fields, ""):
+        if name == record["field"]:
+            if field.item:
+                kept = _items(record.get("kept"))
+                current = [item for item in holder.get(key) or [] if item not in kept]
+                other = current + [item for item in _items(other) if item not in current] or None
+            holder[key] = other
+            if other is None:
+                del holder[key]
+            return {name: value for name, value in fields.items() if value != []}
+    return None
+
+
+def _value_at(kind: Field, fields: Fields, wanted: str) -> Any:
+    for name, holder, key, _ in _places(kind, fields, ""):
+        if name == wanted:
+            return holder.get(key) if isinstance(holder, dict) else holder[key]
+    return None
+
+
+def _places(field: Field, value: Any, name: str) -> Iterator[tuple[str, Any, Any, Field]]:
+    """Each place under the name that a merge gives it, with its holder, its key there, and its field."""
+    if isinstance(value, dict):
+        for key in {**field.fields, **value}:
+            inner = f"{name}.{key}" if name else key
+            yield inner, value, key, field.child(key)
+            yield from _places(field.child(key), value.get(key), inner)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            if field.identity(item):
+                yield item_name(field, name, item), value, index, field.item or UNTYPED
+                yield from _places(field.item or UNTYPED, item, item_name(field, name, item))
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _canonical(value: Any) -> str:
+    return json.dumps(value, sort_keys=True)

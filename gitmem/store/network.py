@@ -1,0 +1,88 @@
+"""Talks to remotes through the git program, so that the user's SSH settings, helpers and proxies apply."""
+
+import re
+import sys
+from typing import NamedTuple
+
+from gitmem.errors import RemoteError
+from gitmem.store import git
+from gitmem.store.repository import Repository
+
+_SETTINGS = (
+    "fetch.fsckObjects=true",  # refuses trees with .git or .. in them
+    "core.fsync=committed",
+    "protocol.ext.allow=never",  # that transport runs a command given in the URL
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+_LOST_RACE = r"stale info|fetch first|non-fast-forward|failed to update ref|cannot lock ref|incorrect old value"
+
+
+class Remote(NamedTuple):
+    """`name` is a configured remote, or a path for a bundle. `patience` bounds each unattended call."""
+
+    repository: Repository
+    name: str
+    patience: float
+
+
+class LostRaceError(RemoteError):
+    """The remote's branch is no longer where it was when it was fetched."""
+
+
+def fetch(remote: Remote, refspecs: list[str]) -> None:
+    # An empty --refmap keeps git from moving the remote-tracking refs as well.
+    options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap=")
+    status, output = _call(remote, "fetch", *options, "--", remote.name, *refspecs)
+    if status:
+        raise _failure(remote, "fetch from", output)
+
+
+def push(remote: Remote, commit: str, ref: str, expected: str | None) -> list[str]:
+    """Set the remote's `ref` to `commit`, but only if it is at `expected`. Returns what the remote said."""
+    options = (
+        "--porcelain",
+        "--no-follow-tags",
+        "--no-recurse-submodules",
+        f"--force-with-lease={ref}:{expected or ''}",
+    )
+    status, output = _call(remote, "push", *options, "--", remote.name, f"{commit}:{ref}")
+    if status:
+        error = _failure(remote, "push to", output)
+        if re.search(rf"^!\t.*({_LOST_RACE})", output, re.MULTILINE):
+            raise LostRaceError(error.message, "gitmem sync", **error.details)
+        raise error
+    said = re.findall(r"^remote: +(\S.*?)\s*$", without_credentials(output), re.MULTILINE)
+    return [f"{remote.name} says: {line}" for line in said[:50]]
+
+
+def without_credentials(text: str) -> str:
+    """A token often stands where the user's name would, so over HTTP both parts go."""
+    text = re.sub(r"(?i)\b((?:https?|ftps?)://)[^\s/]*@", r"\1", text)
+    text = re.sub(r"(\w://[^\s/:@]*):[^\s/]*@", r"\1@", text)
+    return re.sub(r"(?i)([?&]\w*(?:token|password|secret|key)=)[^\s&'/]+", r"\1...", text)
+
+
+def _call(remote: Remote, *arguments: str) -> tuple[int, str]:
+    settings = [part for setting in _SETTINGS for part in ("-c", setting)]
+    if sys.stdin and sys.stdin.isatty() and sys.stderr and sys.stderr.isatty():
+        result = git.attempt(remote.repository, *settings, *arguments, variables={"GIT_TERMINAL_PROMPT": "1"})
+    else:
+        result = git.unattended(remote.repository, *settings, *arguments, patience=remote.patience)
+    return result.returncode, (result.stderr + result.stdout).decode(errors="replace")
+
+
+def _failure(remote: Remote, action: str, output: str) -> RemoteError:
+    lines = [" ".join(line.split()) for line in without_credentials(output).split("\n")]
+    noise = ("hint:", "To ", "Done", "error: failed to push", "Please make sure", "and the repository exists")
+    reason = "; ".join([line for line in lines if line not in ("", "remote:") and not line.startswith(noise)][:12])
+    if "currently checked out" in output:
+        reason, hint = "it is a working copy, and not a hub", f"take only: gitmem sync {remote.name} --no-push"
+    elif "hook declined" in output:
+        hint = "deal with what the remote reported, then: gitmem sync"
+    elif git.TIMED_OUT in output:
+        hint = "check the network, or allow more time: gitmem config set remote.timeout 300"
+    else:
+        check = remote.repository.git_command("ls-remote", without_credentials(remote.name))
+        hint = f"nothing local is lost; try again later, or test the address and your access with: {check}"
+    return RemoteError(f"cannot {action} {without_credentials(remote.name)}: {reason[:1500]}", hint)
