@@ -5,7 +5,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Repo, process
+from support import Host, Repo, git, process
 
 _INHERITED = ("GIT_", "GITMEM_", "XDG_", "CLAUDE", "CODEX_", "CURSOR_", "GEMINI_", "OPENCODE")
 _ALSO_INHERITED = ("EDITOR", "VISUAL", "EMAIL", "NO_COLOR", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
@@ -56,3 +56,22 @@ def repo(home, _prepared_home):
     """A memory with the host atlas, and the project blog that lives on it."""
     shutil.copytree(_prepared_home, home, dirs_exist_ok=True)
     return Repo(home / ".local/share/gitmem/memory")
+
+
+@pytest.fixture
+def hub(repo, tmp_path):
+    """A plain bare repository that `repo` has synced with, as origin."""
+    git(tmp_path, "init", "--quiet", "--bare", "--initial-branch=main", "hub.git")
+    repo("remote", "add", "origin", tmp_path / "hub.git")
+    repo("sync")
+    return tmp_path / "hub.git"
+
+
+@pytest.fixture
+def hosts(repo, hub, tmp_path):
+    """`repo`, and a second host that has cloned the hub."""
+    return Host(repo.path), Host.cloned(hub, tmp_path / "second")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--simulations", type=int, default=2, help="how many seeds the sync simulation runs")

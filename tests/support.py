@@ -3,12 +3,15 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
+
+import pytest
 
 from gitmem import Memory
 from gitmem.cli.main import run
@@ -67,7 +70,7 @@ def git(folder, *arguments, code=0, env=None):
 
 
 class Repo:
-    """The default memory of the test's home folder."""
+    """A memory. Calling it runs a command on the default one of the test's home folder."""
 
     def __init__(self, path):
         self.path = Path(path)
@@ -83,7 +86,7 @@ class Repo:
         return self.git("rev-parse", "main")
 
     def json(self, *arguments, **options):
-        return json.loads(gitmem(*arguments, "--json", **options).out)
+        return json.loads(self(*arguments, "--json", **options).out)
 
     def error(self, *arguments, code, **options):
         return self.json(*arguments, code=code, **options)["error"]
@@ -140,3 +143,30 @@ class Repo:
 
     def local_files_hold(self, text):
         return any(text.encode() in file.read_bytes() for file in (self.path / ".git").rglob("*") if file.is_file())
+
+
+class Host(Repo):
+    """A memory that is not the default one, as another machine's would be."""
+
+    def __call__(self, *arguments, env=None, **options):
+        return gitmem(
+            *arguments, env={"GITMEM_REPO": str(self.path), "GITMEM_HOST": self.path.name, **(env or {})}, **options
+        )
+
+    @classmethod
+    def cloned(cls, url, path):
+        gitmem("clone", url, path)
+        return cls(path)
+
+    @property
+    def tree(self):
+        return self.git("rev-parse", "main^{tree}")
+
+
+def require(program):
+    """A program's path. A developer may lack it, but CI must not skip its tests."""
+    path = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+    if path is None and not os.environ.get("CI"):
+        pytest.skip(f"{program} is not installed")
+    assert path, f"{program} is not installed"
+    return path

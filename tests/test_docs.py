@@ -52,6 +52,9 @@ def test_the_examples_in_the_help_work(repo, command):
     repo.put("blog", "--set", "repo=r")
     for name in ("move", "experiment"):
         repo("propose", "blog", "--set", "notes=n", "--draft", name)
+    repo("init", "--bare", "~/hub.git")
+    repo("remote", "add", "origin", "~/hub.git")
+    repo("sync")
     examples = examples_of(command)
     assert all(f"gitmem {command}" in example for example in examples)
     shell("\n".join(["export EDITOR=true", "gitmem show blog --yaml > blog.yaml", *examples]))

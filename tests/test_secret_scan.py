@@ -36,9 +36,18 @@ SECRETS = [
     ("AWS_SECRET_ACCESS_KEY={}", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"),
     ("deploy_token = {}", "0123456789abcdef0123456789abcdef01234567"),
     ("https://x.test/?access_token={}&a=b", RANDOM),
+    ("DB password: {}", "Xk9mP2vLq8Rt4z"),
+    ("API key: {}", "9f8e7d6c5b4a39281706f5e4d3c2b1a0"),
+    ("PASSWORD={}", "correct-horse-battery-staple"),
+    ("curl -u admin:{} https://x.test", "Xk9mP2vLq8Rt4z"),
+    ("mysql -u root -p{}", "Xk9mP2vLq8Rt4z"),
+    ("login --password {}", "Xk9mP2vLq8Rt4z"),
     ('"api_key": "{}"', RANDOM),
 ]
 HARMLESS = [
+    "Password: 1Password/Infra/db-prod. Admin password: 1Password. Old password: vault-item-42",
+    "GPG_KEY=4AEE18F83AFDEB23",
+    "curl -u admin:$PASSWORD https://x.test; mysql -u root -p inventory",
     "Fixed in 3f9a0c1d22be7d41c0a95e6b8f27d3c4a1b0e9f8.",
     "id 550e8400-e29b-41d4-a716-446655440000",
     "API_KEY=$API_KEY TOKEN=${DEPLOY_TOKEN} PASSWORD=$(pass show db) SECRET=<your-secret>",

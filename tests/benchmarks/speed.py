@@ -8,6 +8,7 @@ import compileall
 import os
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -126,6 +127,32 @@ def rebuild(report, folder, size):
     report.row("peak memory of a cold rebuild", "", peak_megabytes(cold, 0), 150, "MB")
 
 
+def syncing(report, folder, scratch, rounds):
+    """Each side has ten new commits to take in, and one of its own to send."""
+    print("Syncing 10 changes into 10,000 entities")
+    jobs = {"floor": Job([sys.executable, "-c", f"import {FLOORS['write floor']}"])}
+    git = "git -c user.name=b -c user.email=b@example.org -c core.hooksPath=/dev/null"
+    for name in ("git pull + git push", "sync"):
+        hub, here, there = (scratch / f"{role}-{len(jobs)}" for role in ("hub", "here", "there"))
+        subprocess.run(["git", "clone", "--quiet", "--bare", folder, hub], check=True)
+        local, remote = gitmem.Memory(here), gitmem.Memory(there)
+        for memory in (local, remote):
+            memory.clone(str(hub))
+
+        def diverge(number, local=local, remote=remote):
+            for change in range(10):
+                remote.propose(f"memory-{change}", set={"summary": f"Round {number}"}, merge=True)
+            remote.sync()
+            local.propose("project-1", set={"summary": f"Round {number}"}, merge=True)
+
+        plain = f"cd '{here}' && {git} pull --no-rebase --no-edit && {git} push"
+        jobs[name] = Job([GITMEM, "--repo", here, "sync"] if name == "sync" else ["sh", "-c", plain], diverge)
+    times = milliseconds(jobs, min(rounds, 7))
+    report.row("git pull + git push", f"{times['git pull + git push']:.0f} ms")
+    allowance = 3 * times["git pull + git push"] + times["floor"]
+    report.row("sync / (3 x that + write floor)", f"{times['sync']:.0f} ms", times["sync"] / allowance, 1)
+
+
 def bulk(report, scratch):
     print("One propose --file --merge")
     jobs, chance = {}, random.Random(1)
@@ -162,7 +189,8 @@ def main():
             if not folder.exists():
                 repositories.build(folder, size)
         commands(report, folders, options.rounds)
-        if max(options.sizes) >= 10_000:
+        if 10_000 in folders:
+            syncing(report, folders[10_000], scratch, options.rounds)
             bulk(report, scratch)
     sys.exit(f"targets missed: {report.misses}" if report.misses else 0)
 

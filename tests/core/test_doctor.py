@@ -9,6 +9,12 @@ def tamper_with_cache(repo):
         database.execute("UPDATE files SET summary = 'wrong'")
 
 
+def lose_an_object(repo):
+    blob = repo.git("rev-parse", "main:entities/project/blog.yaml")
+    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    return blob
+
+
 def troubles(repo, *flags, code):
     findings = repo.json("doctor", *flags, code=code)["findings"]
     return {finding["check"]: finding for finding in findings if finding["status"] != "ok"}
@@ -20,6 +26,8 @@ def troubles(repo, *flags, code):
         ("hook", lambda repo: (repo.path / ".git/hooks/pre-commit").unlink()),
         ("crashes", lambda repo: repo.write(".git/objects/ab/" + "c" * 38, b"")),
         ("locks", lambda repo: repo.write(".git/index.lock", "held by gitmem\n")),
+        ("index", lambda repo: repo.write(".git/index", "junk")),
+        ("files", lose_an_object),
         ("cache", tamper_with_cache),
     ],
 )
@@ -39,11 +47,26 @@ def test_a_merged_write_that_plain_git_took_off_main_is_reported(repo):
     assert troubles(repo, code=0) == {}
 
 
-def test_a_lost_object_is_an_error_and_not_a_crash(repo):
-    blob = repo.git("rev-parse", "main:entities/project/blog.yaml")
-    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+def test_a_lost_object_costs_only_its_own_entity(repo):
+    blob = lose_an_object(repo)
+    (repo.path / ".git/gitmem/cache.sqlite").unlink()
     assert blob in troubles(repo, code=1)["objects"]["message"]
-    assert repo.error("propose", "blog", "--set", "repo=r", code=1)["hint"] == "gitmem doctor"
+    assert "doctor --fix" in repo.problems("propose", "blog", "--set", "repo=r")[0]["message"]
+    repo.put("atlas", "--set", "ssh_target=t")
+    repo("doctor", "--fix")
+    assert repo.entity("blog")["summary"] == "Static site"
+
+
+def test_a_write_that_git_cannot_land_keeps_its_draft(repo):
+    repo.write(".git/index", "junk")
+    error = repo.error("propose", "blog", "--set", "repo=r", "--merge", code=1)
+    repo("doctor", "--fix")
+    repo("merge", error["details"]["draft"])
+
+
+def test_rewording_a_commit_is_no_loss(repo):
+    repo.git("commit", "--amend", "-m", "Better")
+    assert troubles(repo, code=0) == {}
 
 
 def test_what_is_the_users_own_is_a_warning_and_stays(repo):

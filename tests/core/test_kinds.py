@@ -191,9 +191,36 @@ def test_two_changes_to_one_schema_merge_key_by_key(lab):
 
 def test_a_draft_is_validated_against_the_schema_at_merge_time(lab):
     lab("propose", "two", "--kind", "lab", "--set", "stage=no", "--set", "budget=1", "--draft", "early")
-    lab("migrate", "lab", "--rename-field", "budget=cost")
+    add_kind(lab, LAB + "  cost: {type: integer}\n")
+    lab("migrate", "lab", "--drop-field", "budget")
     assert lab.problems("merge", "early")[0]["field"] == "budget"
     lab("propose", "two", "--unset", "budget", "--set", "cost=1", "--draft", "early", "--merge")
+
+
+def test_a_waiting_draft_follows_renamed_entities_and_fields(lab):
+    lab("propose", "one", "--set", "budget=6", "--set", "runs_on=atlas", "--draft", "early")
+    lab("migrate", "lab", "--rename-field", "budget=cost")
+    lab("rename", "one", "first")
+    lab("rename", "atlas", "laptop")
+    assert lab.json("merge", "early")["changed"] == ["first"]
+    assert (lab.entity("first")["cost"], lab.entity("first")["runs_on"]) == (6, "laptop")
+
+
+def test_a_default_ref_is_a_ref(lab):
+    assert lab.problems("migrate", "lab", "--default", "runs_on=nobody")
+    lab("migrate", "lab", "--default", "runs_on=atlas")
+    lab.put("two", "--kind", "lab", "--set", "stage=no")
+    lab("rename", "atlas", "laptop")
+    assert lab.entity("two")["runs_on"] == "laptop"
+
+
+def test_restore_leaves_out_a_dropped_field_and_brings_back_a_lost_kind(lab):
+    lab("migrate", "lab", "--drop-field", "budget")
+    assert "left out budget" in lab("restore", "one", "--from", "HEAD~").err
+    lab.commit({"schema/lab.yaml": None})
+    assert "gitmem restore schema/lab.yaml" in lab("doctor", code=1).out
+    lab("restore", "schema/lab.yaml", "--from", "HEAD~")
+    lab("doctor")
 
 
 def test_only_an_unused_kind_can_be_removed(lab):

@@ -218,3 +218,27 @@ def test_a_draft_made_with_plain_git_takes_the_same_path(repo):
     repo("merge", "by-hand")
     assert repo.entity("blog")["repo"] == "red"
     repo.assert_sound()
+
+
+def test_a_replay_leaves_the_credit_for_a_value_where_it_is(repo):
+    draft(repo, "d", "--set", "summary=Passing")
+    draft(repo, "d", "--set", "summary=Static site", "--set", "repo=r")
+    theirs = repo.put("blog", "--set", "summary=Theirs")
+    repo("merge", "d")
+    assert next(row["commit"] for row in repo.json("blame", "blog") if row["field"] == "summary") == theirs
+
+
+def test_a_value_that_loses_to_a_greater_one_is_reported(repo):
+    base = repo.put("m", "--kind", "memory", "--set", "summary=s")
+    repo.put("m", "--set", "importance=8")
+    assert "rival importance" in repo("propose", "m", "--set", "importance=2", "--base", base, "--merge").err
+
+
+def test_an_empty_base_does_not_turn_the_guard_off(repo):
+    repo("propose", "blog", "--set", "repo=r", "--base", "", code=2)
+    repo("propose", "--file", "-", "--base", "", stdin="id: a\nkind: task\n", code=2)
+
+
+def test_without_a_session_another_agents_draft_must_be_named(repo):
+    draft(repo, "d", "--set", "repo=r", env={"GITMEM_AGENT": "one"})
+    repo("merge", env={"GITMEM_AGENT": "two"}, code=5)

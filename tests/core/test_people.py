@@ -170,3 +170,50 @@ def test_the_hook_refuses_a_stale_index_that_would_undo_a_write(repo):
     repo.put("blog", "--set", "repo=r")
     repo.write(".git/index", stale)
     assert f"git restore --staged {BLOG}" in repo.git("commit", "-m", "Oops", code=1)
+
+
+def test_writes_that_an_aborted_rebase_dropped_come_back_once_hand_edits_allow(repo):
+    repo.git("rebase", "--exec", "false", "HEAD~1", code=1)
+    repo.put("blog", "--set", "repo=r")
+    repo.git("rebase", "--abort")
+    repo.write(BLOG, repo.read(BLOG) + "notes: mine\n")
+    assert all(
+        "rebase" in output for output in (repo("show", "atlas").out, repo("status").out, repo("doctor", code=1).out)
+    )
+    repo("propose", "--worktree", "--merge")
+    assert (repo.entity("blog")["repo"], repo.entity("blog")["notes"]) == ("r", "mine")
+    repo("doctor")
+
+
+def test_a_draft_that_a_person_has_checked_out_is_not_moved_under_them(repo):
+    repo("propose", "blog", "--set", "repo=r", "--draft", "d")
+    repo.git("switch", "--quiet", "draft/d")
+    assert "checked out" in repo.error("propose", "blog", "--set", "notes=n", "--draft", "d", code=3)["message"]
+
+
+@pytest.mark.parametrize("path", ["entities/task", "entities/task/t.yaml/inside"])
+def test_a_committed_file_in_the_way_is_not_dropped(repo, path):
+    repo.commit({path: "mine"})
+    assert repo.problems("propose", "t", "--kind", "task", "--merge")[0]["path"] == path
+
+
+def test_during_a_conflicted_git_merge_the_hint_is_to_finish_it(repo):
+    repo.git("switch", "--quiet", "--create", "side")
+    repo.commit({BLOG: repo.read(BLOG).replace("Static", "Side")})
+    repo.git("switch", "--quiet", "main")
+    repo.put("blog", "--set", "summary=Agent")
+    repo.git("merge", "side", code=1)
+    repo.put("atlas", "--set", "ssh_target=t")
+    for flags in (["blog", "--set", "repo=r"], ["--worktree"]):
+        assert "merge --abort" in repo.error("propose", *flags, "--merge", code=3)["hint"]
+
+
+def test_an_ignore_rule_hides_no_hand_made_entity(repo):
+    repo.write(".git/info/exclude", "nas*\n")
+    repo.write("entities/host/nas.yaml", "id: nas\nkind: host\n")
+    assert repo.json("propose", "--worktree", "--merge")["changed"] == ["nas"]
+
+
+def test_a_renamed_main_gets_the_way_back(repo):
+    repo.git("branch", "--move", "master")
+    assert repo.error("list", code=5)["hint"].endswith("branch --move main")

@@ -136,6 +136,10 @@ def test_every_problem_is_listed_at_once(repo):
     "flags",
     [
         ["--set", "id=other"],
+        ["--set", "repo=a", "--set", "repo=b"],
+        ["--add", "related={id: x, note: Fast, cheap and good}"],
+        ["--add", "locations={host: atlas, path:/srv}"],
+        ["--add", "related={id: x, note: see #12}"],
         ["--unset", "kind"],
         ["--add", "summary=x"],
         ["--add", "locations=just text"],

@@ -177,3 +177,18 @@ def test_join_folds_a_duplicate_in_and_loses_nothing_in_silence(repo):
     assert next(row for row in repo.json("blame", "atlas") if row["value"] == "b")["author"] == "A Person"
     repo("revert", "HEAD")
     assert [repo.entity(name) for name in repo.ids()] == before
+
+
+def test_restoring_a_joined_entity_leaves_the_other_alone(repo):
+    repo.put("dup", "--kind", "project", "--set", "summary=Duplicate")
+    repo("rename", "dup", "blog", "--join", "--prefer", "new")
+    assert repo.json("restore", "dup", "--from", "HEAD~")["changed"] == ["dup"]
+    assert (repo.entity("dup")["summary"], repo.entity("blog")["summary"]) == ("Duplicate", "Static site")
+
+
+def test_reverting_a_session_twice_is_harmless(repo):
+    for summary in ("One", "Two"):
+        repo.put("blog", "--set", f"summary={summary}", session="s")
+        repo.put("t", "--kind", "task", "--set", f"summary={summary}", session="s")
+    repo("revert", "--session", "s")
+    assert repo.json("revert", "--session", "s")["changed"] == []

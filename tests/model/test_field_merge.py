@@ -30,6 +30,7 @@ def merged(field, base, ours, theirs, kind="project", keeps_ours=True):
         ("important", ["a", "b"], ["a", "b", "c"], ["b", "a"], ["b", "a", "c"]),
         ("important", ["a"], None, ["a", "b"], ["b"]),
         ("important", ["a"], ["b"], ["b", "c"], ["b", "c"]),
+        ("important", ["a", "x", "a"], ["a", "x", "a", "b"], ["a", "x", "a", "c"], ["a", "x", "a", "b", "c"]),
         ("important", None, ["a"], ["b", "a"], ["a", "b"]),
         ("locations", [HERE], [HERE | {"purpose": "p"}], [HERE, {"url": "u"}], [HERE | {"purpose": "p"}, {"url": "u"}]),
         ("locations", None, [HERE], [HERE | {"purpose": "p"}], [HERE | {"purpose": "p"}]),

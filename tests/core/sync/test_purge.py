@@ -1,0 +1,114 @@
+import shlex
+import subprocess
+
+import pytest
+
+from support import TOKEN, Host, git, gitmem
+
+PRIVATE = "Something that should never have been stored"
+BLOG = "entities/project/blog.yaml"
+
+
+def store_private(host, what):
+    """Returns the text that must go, and the arguments that purge it."""
+    if what == "entity":
+        host.put("early-name", "--kind", "memory", "--set", f"summary={PRIVATE}", "-m", PRIVATE)
+        host("rename", "early-name", "private")
+        host.put("private", "--set", "importance=9")
+        return PRIVATE, ["private"]
+    host.commit(
+        {BLOG: host.read(BLOG) + f"avoid: [{TOKEN}, x]  # {TOKEN}\n", "env": f"A={TOKEN}\r\n".encode("utf-16")},
+        f"Add {TOKEN}",
+    )
+    host.commit({"env": None})
+    return TOKEN, ["--secrets"]
+
+
+def backups_hold(home, tmp_path, text):
+    bundles = [*home.rglob("*.bundle"), *tmp_path.glob("usb/*.bundle")]
+    assert bundles
+    for number, bundle in enumerate(bundles):
+        git(tmp_path, "clone", "--quiet", "--mirror", bundle, f"restored-{number}")
+    return any(Host(tmp_path / f"restored-{number}").holds_anywhere(text) for number in range(len(bundles)))
+
+
+@pytest.mark.parametrize("what", ["entity", "secret"])
+def test_a_purge_reaches_every_local_copy_and_keeps_the_rest(repo, home, tmp_path, what):
+    untouched = repo.main
+    text, arguments = store_private(repo, what)
+    repo.put("nas", "--kind", "host", session="kept")
+    for name in ("open", "dropped"):
+        repo("propose", "atlas", "--set", f"notes={name}", "--draft", name)
+    repo("discard", "dropped")
+    repo("log")
+    repo("backup")
+    repo("backup", "--to", tmp_path / "usb")
+    repo.write("stray.txt", "mine")
+    repo("purge", *arguments, code=2)
+    assert repo.holds_anywhere(text)
+    result = repo.json("purge", *arguments, "--yes")
+    assert not repo.holds_anywhere(text) and not backups_hold(home, tmp_path, text)
+    assert any("rotate" in step for step in result["next_steps"]) == (what == "secret")
+    assert untouched in repo.git("rev-list", "main") and repo.json("log", "nas")[0]["session"] == "kept"
+    if what == "entity":
+        assert not repo.holds_anywhere("early-name") and "private" not in repo.ids()
+    else:
+        assert repo.entity("blog")["avoid"] == ["REDACTED", "x"]
+    repo("merge", "open")
+    repo("discard", "dropped", "--undo")
+    assert repo.git("status", "--porcelain") == "?? stray.txt"
+    repo("doctor")
+
+
+@pytest.mark.parametrize("what", ["entity", "secret"])
+def test_other_hosts_follow_keeping_their_work_and_bringing_nothing_back(hosts, hub, what):
+    one, two = hosts
+    text, arguments = store_private(one, what)
+    one("sync")
+    two("sync")
+    two.put("pushed-late", "--kind", "task")
+    two("sync")
+    two.put("unpushed", "--kind", "task", session="theirs")
+    two("propose", "atlas", "--set", "notes=n", "--draft", "waiting")
+    if what == "entity":
+        two.put("private", "--add", "tags=edited-meanwhile")
+    steps = one.json("purge", *arguments, "--yes")["next_steps"]
+    assert "still has history that was purged" in one.error("sync", code=3)["message"]
+    assert not one.holds_anywhere(text)
+    force_push = next(step for step in steps if "--force" in step).rpartition(": ")[2]
+    subprocess.run(shlex.split(force_push), capture_output=True, check=True)
+    git(hub, "gc", "--quiet", "--prune=now")
+    for flags in ([], ["--join"]):
+        assert "--accept-rewrite" in two.error("sync", *flags, code=3)["hint"]
+    two("sync", "--accept-rewrite")
+    one("sync")
+    assert (one.main, one.ids("task"), one.json("resolve")) == (two.main, ["pushed-late", "unpushed"], [])
+    assert [entry["session"] for entry in one.json("log", "unpushed")] == ["theirs"]
+    assert len(one.json("log", "atlas")) == 1
+    assert not any(each.holds_anywhere(text) for each in (one, two, Host(hub)))
+    two("merge", "waiting")
+    two("doctor")
+
+
+def test_what_cannot_be_purged_changes_nothing(repo):
+    before = repo.main
+    assert repo.problems("purge", "atlas", "--yes")[0]["path"] == BLOG
+    assert repo.error("purge", "blgo", "--yes", code=5)["details"]["candidates"] == ["blog"]
+    repo("purge", "Blog", "--yes", code=5)
+    repo("purge", "--yes", code=2)
+    assert repo.json("purge", "--secrets", "--yes")["rewritten"] == 0
+    repo.write(BLOG, "mine")
+    repo("purge", "blog", "--yes", code=3)
+    repo.git("stash")
+    assert "stash" in repo.error("purge", "blog", "--yes", code=3)["message"]
+    assert repo.main == before
+
+
+def test_a_deleted_entity_and_one_that_is_only_in_a_draft_can_be_purged(repo):
+    repo.put("gone", "--kind", "task", "--set", f"summary={PRIVATE}")
+    repo.put("gone", "--delete")
+    repo("propose", "drafted", "--kind", "task", "--set", f"notes={PRIVATE}", "--draft", "d")
+    for name in ("gone", "drafted"):
+        gitmem("purge", name, "--yes")
+    assert not repo.holds_anywhere(PRIVATE)
+    repo.assert_sound()

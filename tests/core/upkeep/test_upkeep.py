@@ -1,0 +1,150 @@
+"""backup, maintain and ci"""
+
+import os
+import plistlib
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import yaml
+
+from gitmem.core.upkeep import backup
+from gitmem.store import file_lock
+
+from support import PROJECT, TOKEN, Host, git, gitmem, require
+
+
+def test_a_backup_restores_with_its_drafts(repo, tmp_path):
+    for name in ("open", "dropped"):
+        repo("propose", "blog", "--set", f"repo={name}", "--draft", name)
+    repo("discard", "dropped")
+    repo.git("switch", "--quiet", "--create", "side")
+    restored = Host.cloned(repo.json("backup")["path"], tmp_path / "restored")
+    assert (restored.main, restored.drafts(), restored.json("remote", "list")) == (repo.main, ["open"], [])
+    restored("discard", "dropped", "--undo")
+    restored("merge", "open")
+    restored("doctor")
+
+
+def test_a_damaged_bundle_is_refused(repo, tmp_path):
+    with open(repo.json("backup")["path"], "rb") as file:
+        (tmp_path / "cut.bundle").write_bytes(file.read()[:-200])
+    gitmem("clone", tmp_path / "cut.bundle", tmp_path / "restored", code=6)
+    assert not (tmp_path / "restored").exists()
+
+
+def test_retention_removes_only_this_memorys_older_backups(repo, tmp_path):
+    gitmem("init", tmp_path / "other")
+    folder = tmp_path / "usb"
+    others = Host(tmp_path / "other").json("backup", "--to", folder)["path"]
+    (folder / "mine.bundle").write_text("")
+    repo("config", "set", "backup.keep_recent", "2")
+    made = [repo.json("backup", "--to", folder)["path"] for _ in range(4)]
+    assert sorted(map(str, folder.iterdir())) == sorted([others, str(folder / "mine.bundle"), *made[2:]])
+
+
+def test_retention_keeps_recent_daily_and_weekly_ones():
+    sunday_noon = datetime(2026, 3, 1, 12, tzinfo=UTC)
+    made = {hours: sunday_noon - timedelta(hours=hours) for hours in range(0, 24 * 60, 6)}
+    assert sorted(backup.to_keep(made, recent=2, daily=3, weekly=3)) == [0, 6, 18, 42, 18 + 24 * 6, 18 + 24 * 13]
+
+
+def statuses(repo, *flags, code=0):
+    return {chore["name"]: chore["status"] for chore in repo.json("maintain", *flags, code=code)["chores"]}
+
+
+def test_maintain_does_what_is_due_and_logs_it(repo, hub):
+    repo.put("blog", "--set", "repo=r")
+    assert statuses(repo) == {"sync": "done", "backup": "done", "gc": "skipped"}
+    assert git(hub, "rev-parse", "main") == repo.main
+    assert statuses(repo)["backup"] == "skipped"
+    hub.rename(hub.with_name("moved"))
+    assert statuses(repo, "--all", code=6) == {"sync": "failed", "backup": "done", "gc": "done"}
+    assert repo.git("count-objects").startswith("0 objects")
+    with open(repo.json("status")["maintenance_log"]) as log:
+        assert "sync failed: cannot fetch from origin" in log.read()
+
+
+def test_maintain_runs_one_at_a_time(repo):
+    held = file_lock.acquire(str(repo.path / ".git/gitmem/maintain.lock"), 0)
+    assert statuses(repo) == {"maintain": "skipped"}
+    os.close(held)
+
+
+def scheduler(tmp_path, name, status):
+    """A stand-in for the program, since no test may schedule anything for the real user."""
+    (tmp_path / "bin").mkdir(exist_ok=True)
+    (tmp_path / "bin" / name).write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\nexit {status}\n')
+    (tmp_path / "bin" / name).chmod(0o755)
+    return {"PATH": f"{tmp_path}/bin{os.pathsep}{os.environ['PATH']}"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="systemd")
+def test_a_systemd_timer_is_installed_and_removed(tmp_path, home):
+    gitmem("init", tmp_path / 'odd "100%" $HOME')
+    host, env = Host(tmp_path / 'odd "100%" $HOME'), scheduler(tmp_path, "systemctl", 0)
+    service, timer = host.json("maintain", "--schedule", env=env)["files"]
+    assert f"--user enable --now {os.path.basename(timer)}" in (tmp_path / "calls").read_text()
+    with open(service) as file:
+        assert r'/odd \"100%%\" $$HOME"' in file.read()
+    verified = subprocess.run([require("systemd-analyze"), "verify", service, timer], capture_output=True, text=True)
+    assert (verified.returncode, "gitmem" in verified.stderr) == (0, False), verified.stderr
+    assert host.json("maintain", "--unschedule", env=env)["files"] == [service, timer]
+    assert list((home / ".config/systemd/user").iterdir()) == []
+
+
+def test_a_launchd_agent_runs_maintain(repo, tmp_path, monkeypatch):
+    env = scheduler(tmp_path, "launchctl", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "darwin")
+        [path] = repo.json("maintain", "--schedule", env=env)["files"]
+        with open(path, "rb") as file:
+            agent = plistlib.load(file)
+        repo("maintain", "--unschedule", env=env)
+    assert b"backup" in subprocess.run(agent["ProgramArguments"], capture_output=True, check=True).stdout
+    assert not os.path.exists(path)
+
+
+def test_without_a_scheduler_the_printed_line_works(repo, home, tmp_path):
+    result = repo.json(
+        "maintain", "--schedule", env=scheduler(tmp_path, "systemctl", 1) | scheduler(tmp_path, "launchctl", 1)
+    )
+    subprocess.run(["sh", "-c", result["line"].split(" ", 5)[5]], check=True)
+    assert repo.json("status")["maintenance_log"] and not list(home.rglob("*.timer"))
+
+
+@pytest.mark.parametrize("flags", [[], ["--source", "git@git.invalid:me/gitmem.git"]])
+def test_the_github_workflow_passes_actionlint(repo, flags):
+    [path] = repo.json("ci", "github", *flags)["changed"]
+    checked = subprocess.run([require("actionlint"), path], cwd=repo.path, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout
+    assert repo.json("ci", "github", *flags)["changed"] == []
+
+
+def test_the_gitlab_job_installs_from_the_url_and_fails_on_a_secret(repo, tmp_path):
+    repo("ci", "gitlab", "--source", "https://me:pw@git.invalid/gitmem@v1")
+    repo.commit({"notes.md": TOKEN})
+    git(tmp_path, "clone", "--quiet", "--depth=1", repo.path.as_uri(), "ci")
+    git(tmp_path / "ci", "switch", "--quiet", "--detach")
+    job = yaml.safe_load(repo.read(".gitlab-ci.yml"))["gitmem"]
+    env = os.environ | scheduler(tmp_path, "pip", 0) | job["variables"] | {"HOME": str(tmp_path / "nobody")}
+    done = subprocess.run(
+        ["sh", "-ec", "\n".join(job["script"])], cwd=tmp_path / "ci", env=env, capture_output=True, text=True
+    )
+    assert (tmp_path / "calls").read_text() == "install git+https://git.invalid/gitmem@v1\n"
+    assert (done.returncode, "notes.md:1" in done.stdout, TOKEN in done.stdout) == (4, True, False)
+
+
+def test_ci_overwrites_nothing_unasked_and_takes_only_urls(repo):
+    repo.commit({".gitlab-ci.yml": "mine: 1\n"})
+    repo("ci", "gitlab", code=3)
+    repo("ci", "gitlab", "--replace")
+    for source in ("gitmem", "https://x.invalid/$(id)", "https://x.invalid/${{ secrets.A }}"):
+        repo("ci", "github", "--source", source, code=2)
+
+
+def test_the_pre_commit_hook_definition_runs_a_real_command(repo):
+    [hook] = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    repo.write("entities/host/bad.yaml", "[")
+    assert subprocess.run(hook["entry"].split(), cwd=repo.path, capture_output=True).returncode == 4
