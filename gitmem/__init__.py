@@ -40,6 +40,10 @@ if TYPE_CHECKING:
     from gitmem.memory.base import WriteOptions as WriteOptions
     from gitmem.model.field_diff import FieldChange as FieldChange
     from gitmem.problem import Problem as Problem
+    from gitmem.recall.current import Current as Current
+    from gitmem.recall.remembering import Remembered as Remembered
+    from gitmem.recall.review import Concern as Concern
+    from gitmem.recall.search import Found as Found
 
 _NAMES_BY_MODULE = {
     "core.blame": "BlameLine",
@@ -66,6 +70,10 @@ _NAMES_BY_MODULE = {
     "memory.base": "WriteOptions",
     "model.field_diff": "FieldChange",
     "problem": "Problem",
+    "recall.current": "Current",
+    "recall.remembering": "Remembered",
+    "recall.review": "Concern",
+    "recall.search": "Found",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

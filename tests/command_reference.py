@@ -14,7 +14,7 @@ def help_of(name):
     root = click.Context(gitmem, info_name="gitmem", terminal_width=110)
     command = gitmem.get_command(root, name)
     lines = command.get_help(click.Context(command, root, name)).split("\n")
-    shared = ("--json ", "--repo ", "-h, --help ")
+    shared = ("--json ", "--repo ", "--help ", "-h, --help ")
     return "\n".join(line for line in lines if not line.strip().startswith(shared)).removesuffix("\n\nOptions:")
 
 

@@ -52,6 +52,8 @@ def test_the_examples_in_the_help_work(repo, command):
     repo.put("blog", "--set", "repo=r")
     for name in ("move", "experiment"):
         repo("propose", "blog", "--set", "notes=n", "--draft", name)
+    repo.put("old-fact", "--kind", "memory", "--set", "summary=s")
+    repo.put("blog", "--add", "avoid=y")
     repo("init", "--bare", "~/hub.git")
     repo("remote", "add", "origin", "~/hub.git")
     repo("sync")

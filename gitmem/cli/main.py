@@ -13,7 +13,7 @@ from gitmem.model.text import from_system
 from gitmem.version import __version__
 
 SECTIONS = {
-    "Everyday": ("show", "list", "propose", "edit", "status"),
+    "Everyday": ("current", "search", "show", "list", "remember", "forget", "propose", "edit", "review", "status"),
     "Drafts": ("drafts", "diff", "merge", "discard"),
     "History": ("log", "blame", "revert", "restore", "rename"),
     "Several hosts": ("sync", "resolve", "clone", "remote", "pull", "push", "ci"),
@@ -59,7 +59,10 @@ class _Commands(click.Group):
     cls=_Commands,
     invoke_without_command=True,
     add_help_option=False,
-    params=[printing_option(["--version"], lambda ctx: f"gitmem {__version__}", "Show the version."), help_option()],
+    params=[
+        printing_option(["--version"], lambda ctx: f"gitmem {__version__}", "Show the version."),
+        help_option(["-h", "--help"]),
+    ],
     context_settings={"max_content_width": 100},
     epilog="Exit codes: 0 done, 1 failed, 2 usage, 3 conflict, 4 invalid, 5 not found or ambiguous, 6 remote failed.",
 )

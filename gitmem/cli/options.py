@@ -36,11 +36,15 @@ class _Assignment(click.ParamType):  # type: ignore[type-arg]
 PATH, ASSIGNMENT = _Path(), _Assignment()
 
 
-def command(name: str) -> Callable[[Callable[..., None]], click.Command]:
-    """Adds --json and --repo, and hands the function a `Terminal` before its own parameters."""
+def command(name: str, takes_any_text: bool = False) -> Callable[[Callable[..., None]], click.Command]:
+    """Adds --json and --repo, and hands the function a `Terminal` before its own parameters.
+
+    With `takes_any_text`, an argument may start with a dash without being taken for an option.
+    """
 
     def decorate(function: Callable[..., None]) -> click.Command:
-        made = click.command(name, add_help_option=False)(function)
+        settings = {"ignore_unknown_options": takes_any_text}
+        made = click.command(name, add_help_option=False, context_settings=settings)(function)
 
         def callback(as_json: bool, repo: str | None, **parameters: Any) -> None:
             root = click.get_current_context().find_root()
@@ -50,7 +54,7 @@ def command(name: str) -> Callable[[Callable[..., None]], click.Command]:
         made.params += [
             click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON value."),
             click.Option(["--repo"], type=PATH, help="The memory repository to use."),
-            help_option(),
+            help_option(["--help"] if takes_any_text else ["-h", "--help"]),
         ]
         return made
 
@@ -68,8 +72,8 @@ def printing_option(names: list[str], text: Callable[[click.Context], str], help
     return click.Option(names, is_flag=True, is_eager=True, expose_value=False, callback=print_and_exit, help=help)
 
 
-def help_option() -> click.Option:
-    return printing_option(["-h", "--help"], click.Context.get_help, "Show this message and exit.")
+def help_option(names: list[str]) -> click.Option:
+    return printing_option(names, click.Context.get_help, "Show this message and exit.")
 
 
 def write_options(proposing: bool = False) -> Callable[[Function], Function]:

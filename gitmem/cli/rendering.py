@@ -33,7 +33,7 @@ def report_write(terminal: Terminal, result: WriteResult, **more: Any) -> None:
             yield f"not in the memory yet; next: gitmem merge {result.draft}"
 
     terminal.report(vars(result) | more, lines)
-    _warn(terminal, result.warnings)
+    warn(terminal, result.warnings)
 
 
 def report_sync(terminal: Terminal, result: SyncResult) -> None:
@@ -51,10 +51,10 @@ def report_sync(terminal: Terminal, result: SyncResult) -> None:
             yield f"nothing to exchange with {result.remote}"
 
     terminal.report(result, lines)
-    _warn(terminal, result.warnings)
+    warn(terminal, result.warnings)
 
 
-def _warn(terminal: Terminal, warnings: Sequence[str]) -> None:
+def warn(terminal: Terminal, warnings: Sequence[str]) -> None:
     for warning in warnings[:_LISTED]:
         terminal.note(one_line(warning), "warning")
     if len(warnings) > _LISTED:

@@ -11,6 +11,7 @@ from gitmem.core.context import Context
 from gitmem.core.log import LogEntry, authorship, subject_named
 from gitmem.core.snapshot import Snapshot
 from gitmem.index import history
+from gitmem.index.cache import HISTORY
 from gitmem.model import paths
 from gitmem.model.document import Document, read_document
 from gitmem.model.entity import EntityFile
@@ -44,7 +45,7 @@ class _Version(NamedTuple):
 
 def blame(context: Context, name: str) -> list[BlameLine]:
     try:
-        return context.on_main(lambda main: _blame(main, main.find(name)), history=True)
+        return context.on_main(lambda main: _blame(main, main.find(name)), depth=HISTORY)
     except lookup.UnknownEntityError as miss:
         raise past.explained(context, miss) from None
 
@@ -72,7 +73,7 @@ def with_changes(context: Context, entries: list[LogEntry], name: str | None) ->
     def of_all(main: Snapshot) -> list[LogEntry]:
         return [replace(entry, changes=changes.masked(list(_commit_changes(main, entry)), main)) for entry in entries]
 
-    return context.on_main(of_all if name is None else of_entity, history=True)
+    return context.on_main(of_all if name is None else of_entity, depth=HISTORY)
 
 
 def _blame(main: Snapshot, entity: EntityFile) -> list[BlameLine]:

@@ -44,7 +44,7 @@ def replay(context: Context, main: Snapshot, draft: Draft, prefer: str | None = 
     merges: dict[str, FieldMerge] = {}
     # Only a rename or a migration removes a file from main, or changes a schema.
     may_rename = any(paths.schema_name_at(path) or not main.entry(path) for path in base.overlay)
-    renames = Renames.between(objects, draft.base, head) if may_rename else Renames()
+    renames = Renames.between(objects, [draft.base], head) if may_rename else Renames()
     for commit in draft.commits:
         step = objects.changes(previous, commit.id)
         theirs, previous = theirs.changed(step), commit.id

@@ -9,7 +9,8 @@ from gitmem.core.workspace import Edit, Workspace
 from gitmem.errors import ConflictError, NotFoundError
 from gitmem.index import entities
 from gitmem.index.cache import Index
-from gitmem.model import names, paths, rivals
+from gitmem.model import names, paths, provenance, rivals
+from gitmem.model.values import Fields
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,16 @@ class RecordedConflict:
 
 def recorded(index: Index) -> list[RecordedConflict]:
     return [
-        RecordedConflict(str(record["id"]), entity_id, str(record["field"]), record.get("kept"), record.get("other"))
+        RecordedConflict(str(record["id"]), entity_id, str(record["field"]), _kept(record, fields), record.get("other"))
         for entity_id, fields in entities.with_conflicts(index)
         for record in rivals.records_in(fields)
     ]
+
+
+def _kept(record: Fields, fields: Fields) -> Any:
+    """A third host's value may have won since the record was made."""
+    present = fields.get(str(record["field"]))
+    return record.get("kept") if present is None or isinstance(present, list) else present
 
 
 def resolution(conflict_id: str, take_other: bool) -> Edit:
@@ -49,6 +56,7 @@ def resolution(conflict_id: str, take_other: bool) -> Edit:
             hint = f"set the value with `gitmem propose {entity.id}`, then: gitmem resolve {conflict_id} --keep"
             raise ConflictError(f"{entity.id} no longer has {record['field']}", hint)
         workspace.put_entity(rivals.without_records(fields, [record]), entity)
+        workspace.trailers[provenance.RESOLVES] = conflict_id
         choice = "take the other" if take_other else "keep the"
         workspace.subject = f"{entity.kind}/{entity.id}: {choice} {str(record['field']).partition('[')[0]}"
 

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, TypeVar
 from gitmem.core.config import Config
 from gitmem.errors import GitmemError, NotFoundError, StorageError
 from gitmem.index import cache
+from gitmem.index.cache import ENTITIES
+from gitmem.model.text import from_system
 from gitmem.store.repository import LOCK, Repository
 
 if TYPE_CHECKING:
@@ -63,17 +65,22 @@ class Context:
         return git.identities(self.repository, self.author.host)
 
     @property
+    def host_name(self) -> str:
+        """Like `author.host`, without the secret scan that a read should not pay for."""
+        return self._caller[2] or from_system(os.environ.get("GITMEM_HOST", "")) or str(self.config.get("host"))
+
+    @property
     def patience(self) -> float:
         return float(self.config.get("lock.timeout"))
 
-    def consult(self, question: Callable[[cache.Index], Answer], history: bool = False) -> Answer:
-        return cache.consult(self.repository, question, history)
+    def consult(self, question: Callable[[cache.Index], Answer], depth: int = ENTITIES) -> Answer:
+        return cache.consult(self.repository, question, depth)
 
-    def on_main(self, work: Callable[[Snapshot], Answer], history: bool = False, writing: bool = False) -> Answer:
+    def on_main(self, work: Callable[[Snapshot], Answer], depth: int = ENTITIES, writing: bool = False) -> Answer:
         from gitmem.core.snapshot import Snapshot
 
         patience = _WRITER_PATIENCE if writing else cache.READER_PATIENCE
-        return cache.consult(self.repository, lambda index: work(Snapshot(self.objects, index)), history, patience)
+        return cache.consult(self.repository, lambda index: work(Snapshot(self.objects, index)), depth, patience)
 
     def write_lock(self, purpose: str, patience: float | None = None) -> AbstractContextManager[None]:
         from gitmem.store.write_lock import write_lock

@@ -18,6 +18,7 @@ from gitmem.core.staging import Request
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitmemError
 from gitmem.index import cache, entities, follow, history, tables
+from gitmem.index.cache import HISTORY
 from gitmem.model import paths
 from gitmem.model.text import counted
 from gitmem.store import create, disk, git, git_lock, landing, work_files
@@ -218,7 +219,7 @@ def _validity(context: Context) -> Iterator[_Trouble]:
 
 
 def _was_deleted(context: Context, path: str) -> bool:
-    return context.on_main(lambda main: history.has_subject(main.index, path) and not main.entry(path), history=True)
+    return context.on_main(lambda main: history.has_subject(main.index, path) and not main.entry(path), depth=HISTORY)
 
 
 def _checkout(context: Context) -> Iterator[_Trouble]:

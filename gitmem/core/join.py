@@ -4,11 +4,13 @@ The result depends only on the contents of the two sides, and not on which of th
 that merge in opposite directions end with the same tree.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gitmem.core import refusals, three_way, write_path
 from gitmem.core.changes import subjects_of
 from gitmem.core.context import Context
+from gitmem.core.renames import Renames
 from gitmem.core.snapshot import Snapshot
 from gitmem.core.three_way import Conflict, Files
 from gitmem.core.validation import Validation
@@ -74,7 +76,7 @@ def _plan(context: Context, main: Snapshot, other: str, policy: str | None, subj
     require_known_format(main.at(other))
     if head not in bases:
         merge = TreeMerge(context, main, policy)
-        tree = merge.tree(common_base(context, main, bases), head, other)
+        tree = merge.tree(common_base(context, main, bases), head, other, bases)
         message = provenance.compose(subject, merge.notes[:50], context.author, {})
         tip = objects.add_commit(tree, [head, other], *context.identities, message)
         plan = Joined(head, tip, notes=merge.notes, conflicts=merge.conflicts, is_merge=True)
@@ -101,9 +103,23 @@ def common_base(context: Context, main: Snapshot, bases: list[str]) -> str:
         return objects.scratch_commit(objects.add_tree(None, {}))
     merged = bases[0]
     for count, base in enumerate(bases[1:], 1):
-        older = common_base(context, main, git.merge_bases(context.repository, base, *bases[:count]))
-        merged = objects.scratch_commit(TreeMerge(context, main, RECORD).tree(older, merged, base))
+        earlier = git.merge_bases(context.repository, base, *bases[:count])
+        older, merge = common_base(context, main, earlier), TreeMerge(context, main, RECORD)
+        merged = objects.scratch_commit(merge.tree(older, merged, base, earlier if count == 1 else []))
     return merged
+
+
+def _followable(base: Snapshot, sides: tuple[Snapshot, Snapshot], renames: list[Renames]) -> Renames:
+    """The entities that one side simply renamed, and that the other still has under the old id alone."""
+    moved = Renames()
+    for own, side, other in zip(renames, sides, sides[::-1], strict=True):
+        for old, new in own.names.items():
+            is_plain = side.entries_of(new) and not (
+                side.entries_of(old) or base.entries_of(new) or other.entries_of(new)
+            )
+            if is_plain and base.entries_of(old) and other.entries_of(old) and new not in moved.names.values():
+                moved.names[old] = new
+    return moved
 
 
 class TreeMerge:
@@ -114,13 +130,37 @@ class TreeMerge:
         self.notes: list[str] = []
         self.conflicts: list[Conflict] = []
 
-    def tree(self, base_commit: str, local_commit: str, remote_commit: str) -> str:
+    def tree(self, base_commit: str, local_commit: str, remote_commit: str, real_bases: Sequence[str] = ()) -> str:
+        """With `real_bases`, the commits that `base_commit` stands for, edits follow the other side's renames."""
         objects = self._context.objects
         base, local, remote = map(self._main.at, (base_commit, local_commit, remote_commit))
         result = Workspace(self._context, local, local_commit)
         differing = three_way.in_merge_order(list(objects.changes(local_commit, remote_commit)))
+        renames = [
+            Renames.between(objects, real_bases, tip) if real_bases else Renames()
+            for tip in (local_commit, remote_commit)
+        ]
+        moved = _followable(base, (local, remote), renames)
+        former = {new: old for old, new in moved.names.items()}
+        with_fields = Renames({k: v for each in renames for k, v in each.names.items() if "/" in k} | moved.names)
         for path in self._context.tracked("merging", differing):
-            self._merge(result, path, *(three_way.files_for(side, path) for side in (base, local, remote)))
+            sides, entity_id = (
+                [three_way.files_for(side, path) for side in (base, local, remote)],
+                paths.entity_id_at(path),
+            )
+            if entity_id in moved.names:
+                result.delete_entity(entity_id)
+                continue
+            if entity_id in former:
+                sides = [
+                    own or side.entries_of(former[entity_id])
+                    for own, side in zip(sides, (base, local, remote), strict=True)
+                ]
+            if entity_id and with_fields.names:
+                # What only one side wrote stays under its field names, to be reported if those are gone.
+                spelling = moved if sides[0] in sides[1:] or not sides[0] else with_fields
+                sides = [spelling.applied(result, files) for files in sides]
+            self._merge(result, path, *sides)
         self._bring_back_what_is_referred_to(result, (local, remote), differing)
         return objects.add_tree(objects.commit(local_commit).tree, result.changes)
 

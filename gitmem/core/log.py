@@ -10,7 +10,7 @@ from gitmem.core import lookup
 from gitmem.core.context import Context
 from gitmem.errors import UsageError
 from gitmem.index import history
-from gitmem.index.cache import Index
+from gitmem.index.cache import HISTORY, Index
 
 if TYPE_CHECKING:
     from gitmem.core.changes import Change
@@ -53,7 +53,7 @@ def entries(
 
     return [
         LogEntry(**authorship(row), body=row[6].partition("\n")[2].strip(), changed=row[7])
-        for row in context.consult(rows, history=True)
+        for row in context.consult(rows, depth=HISTORY)
     ]
 
 

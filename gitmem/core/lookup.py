@@ -28,6 +28,20 @@ def find_on_main(index: Index, name: str) -> str | None:
     return single(name, sorted({entity_id for _, entity_id in entities.named(index, key)}))
 
 
+def require_on_main(index: Index, name: str) -> str:
+    entity_id = find_on_main(index, name)
+    if entity_id is None:
+        raise miss(index, name)
+    return entity_id
+
+
+def require_kind(index: Index, kind: str) -> None:
+    if kind not in (known := entities.kinds(index)):
+        from gitmem.model.kinds import unknown_kind
+
+        raise unknown_kind(kind, list(known))
+
+
 def single(name: str, ids: list[str]) -> str | None:
     if len(ids) > 1:
         message = f"{name!r} is a name of several entities: {', '.join(ids)}"

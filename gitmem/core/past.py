@@ -9,6 +9,7 @@ from gitmem.core.context import Context
 from gitmem.core.reading import REFERRERS_SHOWN, Shown, with_identity
 from gitmem.core.snapshot import Snapshot
 from gitmem.index import history
+from gitmem.index.cache import HISTORY
 from gitmem.model import paths
 from gitmem.model.entity import EntityFile
 from gitmem.model.own_comments import with_base
@@ -24,7 +25,7 @@ def show_at(context: Context, wanted: Sequence[str], point: str) -> list[Shown]:
         then = main.at(commit)
         return [_shown(then, commit, find_then(then, name, point)) for name in wanted]
 
-    return context.on_main(shown, history=True)
+    return context.on_main(shown, depth=HISTORY)
 
 
 def yaml_texts_at(context: Context, wanted: Sequence[str], point: str) -> list[str]:
@@ -34,7 +35,7 @@ def yaml_texts_at(context: Context, wanted: Sequence[str], point: str) -> list[s
         then, allowed = main.at(commit), main.settings.allowed_secrets
         return [with_base(without_secrets(find_then(then, n, point).text, allowed), commit) for n in wanted]
 
-    return context.on_main(texts, history=True)
+    return context.on_main(texts, depth=HISTORY)
 
 
 def find_then(then: Snapshot, name: str, point: str) -> EntityFile:
@@ -58,7 +59,7 @@ def find_then(then: Snapshot, name: str, point: str) -> EntityFile:
 def explained(context: Context, miss: lookup.UnknownEntityError) -> lookup.UnknownEntityError:
     """A better error than "there is none", if the entity was deleted or is only in a draft or a work file."""
     entity_id = lookup.key_of(miss.details["name"])
-    changes = context.consult(lambda index: history.changes_of(index, entity_id), history=True)
+    changes = context.consult(lambda index: history.changes_of(index, entity_id), depth=HISTORY)
     if changes and paths.entity_id_at(changes[0][-3]):
         commit, moment, agent, _, _, author, message = changes[0][:7]
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

@@ -22,6 +22,7 @@ class Shown:
     """An entity's fields, defaults filled in, as of `commit`. Pass that as `base` to write safely.
 
     `referred_by` has the id, kind and field of the first refs to it, of `referrer_count` in all.
+    `stale` says that a file to which it is anchored has changed.
     """
 
     entity: dict[str, Any]
@@ -30,17 +31,18 @@ class Shown:
     referred_by: list[dict[str, str]]
     referrer_count: int
     warnings: list[str]
+    stale: bool = False
 
 
 @dataclass(frozen=True)
 class Listed:
-    """A row of `list`. `current` is False for a superseded, retracted or expired memory."""
+    """A row of `list`. `status` is superseded, retracted or expired for such a memory, and otherwise None."""
 
     id: str
     kind: str
     name: str
     summary: str
-    current: bool
+    status: str | None
 
 
 def show(context: Context, wanted: Sequence[str]) -> list[Shown]:
@@ -63,18 +65,21 @@ def listing(context: Context, kind: str | None, include_closed: bool, limit: int
 
     def rows(index: Index) -> list[Listed]:
         found = entities.page(index, kind, include_closed, min(limit, 1 << 62) or -1, min(offset, 1 << 62))
-        if kind and not found and kind not in (known := entities.kinds(index)):
-            from gitmem.model.kinds import unknown_kind
-
-            raise unknown_kind(kind, list(known))
+        if kind and not found:
+            lookup.require_kind(index, kind)
         today = entities.today()
-        return [Listed(*row[:4], row[4] >= today) for row in found]
+        return [Listed(*row[:4], None if row[4] >= today else _closed_as(index, row[0])) for row in found]
 
     return context.consult(rows)
 
 
 def with_identity(fields: dict[str, Any], entity_id: str, kind: str) -> dict[str, Any]:
     return {"id": entity_id, "kind": kind, "name": entity_id, **fields} | {"id": entity_id}
+
+
+def _closed_as(index: Index, entity_id: str) -> str | None:
+    stored = entities.stored_file(index, entity_id)
+    return entities.closed_as(stored[1], stored[4]) if stored else None
 
 
 def _explaining_misses(context: Context, question: Callable[[Index], Answer]) -> Answer:
@@ -107,7 +112,7 @@ def _shown(context: Context, index: Index, name: str) -> Shown:
             raise unreadable(entity_id, path, found)
         warnings = [f"invalid: {problem}" for problem in found]
     warnings += (f"invalid: {twin[0]} has the same id" for twin in entities.files_of(index, entity_id)[1:])
-    if _is_hand_edited(context, index, path, blob, text):
+    if is_hand_edited(context, index, path, blob, text):
         warnings.append(f"{path} has uncommitted hand edits, not shown; adopt them: gitmem propose --worktree --merge")
     if "conflicts" in fields:
         warnings.append(f"a sync met rival values, listed under conflicts; settle them: gitmem resolve {entity_id}")
@@ -118,7 +123,7 @@ def _shown(context: Context, index: Index, name: str) -> Shown:
     return Shown(with_identity(fields, entity_id, kind), path, index.commit, referred_by, count, warnings)
 
 
-def _is_hand_edited(context: Context, index: Index, path: str, blob: str, text: str) -> bool:
+def is_hand_edited(context: Context, index: Index, path: str, blob: str, text: str) -> bool:
     repository = context.repository
     tree = repository.checkout_of(MAIN)
     if not (tree and tree.root):

@@ -6,6 +6,7 @@ from gitmem.core.context import Context
 from gitmem.core.three_way import Conflict
 from gitmem.core.workspace import Workspace
 from gitmem.errors import ConflictError, InvalidError
+from gitmem.index.cache import HISTORY
 from gitmem.model import paths
 from gitmem.model.text import counted
 from gitmem.problem import Problem
@@ -67,7 +68,7 @@ def with_authors(context: Context, conflicts: list[Conflict]) -> list[Conflict]:
         return []
     first, rest = conflicts[:_AUTHORS_LOOKED_UP], conflicts[_AUTHORS_LOOKED_UP:]
     return context.on_main(
-        lambda main: [replace(c, main_author=last_change(main, c.entity, c.field)) for c in first] + rest, history=True
+        lambda main: [replace(c, main_author=last_change(main, c.entity, c.field)) for c in first] + rest, depth=HISTORY
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from gitmem.core import renaming
@@ -33,11 +33,11 @@ class Renames:
         return renames
 
     @classmethod
-    def between(cls, objects: Objects, base: str, tip: str) -> Renames:
+    def between(cls, objects: Objects, bases: Sequence[str], tip: str) -> Renames:
         """From git, for the write path, which must not wait for the history tables to be built."""
         options = ("--topo-order", "--reverse", "--fixed-strings", f"--grep={provenance.RENAMED}: ")
         renames = cls()
-        for commit in git.run(objects.repository, "rev-list", *options, tip, f"^{base}", "--").decode().split():
+        for commit in git.run(objects.repository, "rev-list", *options, tip, "--not", *bases, "--").decode().split():
             for old, new in provenance.renamed(provenance.split(objects.commit(commit).message)[1]):
                 renames.add(old, new)
         return renames

@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from gitmem.core.context import Context
 from gitmem.errors import NotFoundError, UsageError
 from gitmem.index import history
+from gitmem.index.cache import HISTORY
 from gitmem.store.repository import MAIN
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2629800, "year": 31557600}
@@ -31,7 +32,7 @@ def resolve_point(context: Context, point: str) -> str:
     moment = _moment(point, end_of_day=True)
     if moment is None:
         return resolve(context, point)
-    commit = context.consult(lambda index: history.commit_at(index, moment), history=True)
+    commit = context.consult(lambda index: history.commit_at(index, moment), depth=HISTORY)
     if commit is None:
         raise NotFoundError(f"this memory did not exist yet at {point}", "gitmem log --limit 0")
     return commit

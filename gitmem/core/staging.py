@@ -13,6 +13,7 @@ from gitmem.core.three_way import files_for, in_merge_order, merge_into
 from gitmem.core.validation import Validation
 from gitmem.core.workspace import Edit, Workspace
 from gitmem.errors import ConflictError, InvalidError, NotFoundError, UsageError
+from gitmem.index.cache import ENTITIES
 from gitmem.model import paths, provenance
 from gitmem.model.field_merge import FieldMerge
 from gitmem.model.secret_check import secret_message
@@ -34,7 +35,7 @@ class Request:
     allow_secret: bool = False
     prefer: str | None = None
     ff_only: bool = False
-    needs_history: bool = False
+    depth: int = ENTITIES
 
 
 @dataclass
@@ -107,7 +108,8 @@ def _run(context: Context, main: Snapshot, draft: Draft, edits: Sequence[Edit], 
     for edit in edits:
         state = workspace = Workspace(context, state, staged.draft.tip)
         edit(workspace)
-        if provenance.ADOPTED not in workspace.trailers:  # that commit must hold the files as they were saved
+        # An adoption must hold the files as they were saved, and `resolve` settles only what it names.
+        if workspace.trailers.keys().isdisjoint((provenance.ADOPTED, provenance.RESOLVES)):
             conflicts.drop_settled(workspace, start, [*staged.changed_paths, *workspace.changes])
         staged.notes += workspace.notes
         if workspace.changes or workspace.problems:

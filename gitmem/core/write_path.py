@@ -70,7 +70,7 @@ def _carry_out(context: Context, request: Request, stage: Callable[[Snapshot], S
             staged = earlier or stage(main)
             return _Plan(main.index.commit, staged, catch_up.judge(context, main, staged.draft, request.prefer))
 
-        return context.on_main(on, request.needs_history, writing=True)
+        return context.on_main(on, request.depth, writing=True)
 
     plan = planned()
     if not _has_work(plan, request):

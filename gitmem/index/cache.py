@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 FILE = "cache.sqlite"
 # Raise the number with any change to the tables, or to what is put in them.
-VERSION = f"2/{__version__}"
+VERSION = f"3/{__version__}"
+# How much the cache must hold. Each depth is slow to build, so it is added only when first asked
+# for, and kept up from then on.
+ENTITIES, HISTORY, RECALL = range(3)
 READER_PATIENCE = 0.25
 _UNAVAILABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "PROTOCOL")
 
@@ -43,7 +46,7 @@ class DamagedCacheError(sqlite3.DatabaseError):
 def consult(
     repository: Repository,
     question: Callable[[Index], Answer],
-    history: bool = False,
+    depth: int = ENTITIES,
     patience: float = READER_PATIENCE,
 ) -> Answer:
     """Answer `question` from the cache. It is asked again if the cache proves damaged on the way."""
@@ -62,7 +65,7 @@ def consult(
             except OSError as error:
                 failure = error
                 continue
-            answer = question(_at_main(repository, opened, history, patience))
+            answer = question(_at_main(repository, opened, depth, patience))
             if connect is not _frozen or _identity(path) == identity:
                 return answer
         except sqlite3.Error as error:
@@ -79,17 +82,17 @@ def consult(
     raise StorageError(f"cannot build the cache for {repository.location}: {failure}")
 
 
-def _at_main(repository: Repository, opened: list[sqlite3.Connection], history: bool, patience: float) -> Index:
+def _at_main(repository: Repository, opened: list[sqlite3.Connection], depth: int, patience: float) -> Index:
     database = opened[0]
-    head, has_history = _begin_reading(database)
+    head, present_depth = _begin_reading(database)
     main = _main_of(repository)
-    if head == main and (has_history or not history):
+    if head == main and present_depth >= depth:
         return Index(database, main)
     from gitmem.index.follow import follow_main
 
     try:
         database.execute("ROLLBACK")
-        follow_main(repository, database, history)
+        follow_main(repository, database, depth)
     except sqlite3.Error as error:
         if not _is_unavailable(error):
             raise
@@ -101,7 +104,7 @@ def _at_main(repository: Repository, opened: list[sqlite3.Connection], history: 
             opened.append(sqlite3.connect(":memory:", isolation_level=None))
             database.backup(opened[-1])
         database = opened[-1]
-        follow_main(repository, database, history)
+        follow_main(repository, database, depth)
     return Index(database, _begin_reading(database)[0])
 
 
@@ -117,9 +120,9 @@ def _main_of(repository: Repository) -> str:
     return main
 
 
-def _begin_reading(database: sqlite3.Connection) -> tuple[str, bool]:
+def _begin_reading(database: sqlite3.Connection) -> tuple[str, int]:
     database.execute("BEGIN")
-    state = database.execute("SELECT version, head, has_history FROM state").fetchone()
+    state = database.execute("SELECT version, head, depth FROM state").fetchone()
     if not state or state[0] != VERSION:
         raise DamagedCacheError("the cache is from another version of gitmem")
     return state[1], state[2]

@@ -11,7 +11,7 @@ TYPE_CHECKING = False  # spares the hot paths the import of typing
 if TYPE_CHECKING:
     from typing import Any
 
-_IS_THE_ENTITY = "NOT EXISTS (SELECT 1 FROM files o WHERE o.id = f.id AND (o.rank, o.path) < (f.rank, f.path))"
+IS_THE_ENTITY = "NOT EXISTS (SELECT 1 FROM files o WHERE o.id = f.id AND (o.rank, o.path) < (f.rank, f.path))"
 
 
 def decoded(stored: str | None) -> Any:
@@ -23,6 +23,30 @@ def decoded(stored: str | None) -> Any:
 
 def today() -> str:
     return time.strftime("%Y-%m-%d")
+
+
+def closed_as(kind: str, fields: dict[str, Any]) -> str | None:
+    """Why default reads leave a memory out: superseded, retracted or expired. None if they do not."""
+    if kind != "memory":
+        return None
+    if fields.get("status") in ("superseded", "retracted"):
+        return str(fields["status"])
+    return "expired" if str(fields.get("expires", "9999")) < today() else None
+
+
+def all_files(index: Index, at_most: int) -> list[tuple[str, str, str]] | None:
+    """The path, blob and text of every file; None if there are more than `at_most`."""
+    if index.database.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (at_most,)).fetchone():
+        return None
+    return index.database.execute("SELECT path, blob, text FROM files ORDER BY path").fetchall()
+
+
+def reviewable(index: Index) -> list[tuple[str, str, Any]]:
+    """The id, kind and fields of each entity that has something which can go stale. Closed memories cannot."""
+    names = ("anchors", "expires", "locations", "read_first", "related")
+    has_any = " OR ".join(f"""instr(fields, '"{name}":')""" for name in names)
+    query = f"SELECT id, kind, fields FROM files f WHERE until != '' AND ({has_any}) AND {IS_THE_ENTITY} ORDER BY id"
+    return [(entity_id, kind, decoded(fields)) for entity_id, kind, fields in index.database.execute(query)]
 
 
 def stored_file(index: Index, entity_id: str) -> tuple[str, str, str, str, Any, Any] | None:
@@ -65,7 +89,7 @@ def page(
     """The id, kind, name, summary and `until` of entities in list order. A limit of -1 is none."""
     of_kind = "bulk IN (0, 1) AND kind = :kind AND" if kind else ""
     query = f"""
-        SELECT id, kind, name, summary, until FROM files f WHERE {of_kind} until >= :day AND {_IS_THE_ENTITY}
+        SELECT id, kind, name, summary, until FROM files f WHERE {of_kind} until >= :day AND {IS_THE_ENTITY}
         ORDER BY bulk, kind, id LIMIT :limit OFFSET :offset
     """
     values = {"kind": kind, "day": "" if include_closed else today(), "limit": limit, "offset": offset}
@@ -84,7 +108,7 @@ def paths_of_kind(index: Index, kind: str) -> list[tuple[str, int, str]]:
 
 
 def misplaced(index: Index) -> list[str]:
-    query = f"SELECT id FROM files f WHERE rank = 1 AND {_IS_THE_ENTITY} ORDER BY id"
+    query = f"SELECT id FROM files f WHERE rank = 1 AND {IS_THE_ENTITY} ORDER BY id"
     return [row[0] for row in index.database.execute(query)]
 
 
@@ -118,7 +142,7 @@ def file_problems(index: Index) -> list[dict[str, Any]]:
 def with_conflicts(index: Index) -> list[tuple[str, Any]]:
     """The id and fields of each entity in which a sync has recorded rival values."""
     query = f"""
-        SELECT id, fields FROM files f INDEXED BY files_in_conflict WHERE in_conflict AND {_IS_THE_ENTITY} ORDER BY id
+        SELECT id, fields FROM files f INDEXED BY files_in_conflict WHERE in_conflict AND {IS_THE_ENTITY} ORDER BY id
     """
     return [(entity_id, decoded(fields)) for entity_id, fields in index.database.execute(query)]
 

@@ -4,34 +4,40 @@ import json
 import sqlite3
 from contextlib import closing
 
-from gitmem.index import entity_rows, history_rows, stored
+from gitmem.index import entity_rows, history_rows, recall_rows, stored
+from gitmem.index.cache import ENTITIES, HISTORY, RECALL
 from gitmem.model import paths
 from gitmem.store.objects import Entry, MissingObjectError, Objects
 from gitmem.store.repository import MAIN, Repository
 
 
-def follow_main(repository: Repository, database: sqlite3.Connection, history: bool) -> None:
-    """History is slow to build, so it is kept only once someone has asked for it."""
+def follow_main(repository: Repository, database: sqlite3.Connection, depth: int) -> None:
     database.execute("PRAGMA synchronous = NORMAL")
     database.execute("PRAGMA cache_size = -30000")  # KiB; a rebuild inserts all over its indexes
     database.execute("BEGIN IMMEDIATE")
     with database, closing(Objects(repository)) as objects:
         # Read inside the transaction, so that a slow process cannot take the cache backwards.
         main = repository.ref(MAIN)
-        head, has_history = database.execute("SELECT head, has_history FROM state").fetchone()
+        head, present_depth = database.execute("SELECT head, depth FROM state").fetchone()
+        depth = max(depth, present_depth)
         assert main
+        changed: set[str] = set()
         if head != main:
             try:
                 old_tree = objects.commit(head).tree if head else None
             except MissingObjectError:  # history was rewritten, and the old commit is gone
-                head = old_tree = None
-            follow_tree(objects, database, old_tree, objects.commit(main).tree)
-        if (history or has_history) and (head != main or not has_history):
-            history_rows.follow(repository, database, head if has_history else None, main)
-        database.execute("UPDATE state SET head = ?, has_history = ?", (main, history or has_history))
+                head, old_tree, present_depth = None, None, ENTITIES
+            changed = follow_tree(objects, database, old_tree, objects.commit(main).tree)
+        committed: set[str] | None = set()
+        if depth >= HISTORY and (head != main or present_depth < HISTORY):
+            committed = history_rows.follow(repository, database, head if present_depth >= HISTORY else None, main)
+        if depth >= RECALL:
+            recall_rows.follow(database, None if committed is None or present_depth < RECALL else changed | committed)
+        database.execute("UPDATE state SET head = ?, depth = ?", (main, depth))
 
 
-def follow_tree(objects: Objects, database: sqlite3.Connection, old_tree: str | None, tree: str) -> None:
+def follow_tree(objects: Objects, database: sqlite3.Connection, old_tree: str | None, tree: str) -> set[str]:
+    """Returns the ids whose rows changed."""
     stored.require_memory(objects, tree)
     settings = stored.load_settings(objects, objects.entry(tree, paths.SETTINGS))
     schema = stored.load_schema(objects, stored.schema_entries(objects, tree))
@@ -57,3 +63,4 @@ def follow_tree(objects: Objects, database: sqlite3.Connection, old_tree: str | 
     problems = [vars(problem) for problem in settings.problems + schema.problems]
     values = [json.dumps(value) for value in (kinds, allowed, problems)]
     database.execute("UPDATE state SET kinds = ?, allowed_secrets = ?, problems = ?", values)
+    return set() if old_tree is None else {paths.subject_of(path) for path in outdated}

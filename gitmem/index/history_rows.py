@@ -10,16 +10,19 @@ from gitmem.store.commit_log import LoggedCommit
 from gitmem.store.repository import Repository
 
 
-def follow(repository: Repository, database: sqlite3.Connection, old: str | None, new: str) -> None:
+def follow(repository: Repository, database: sqlite3.Connection, old: str | None, new: str) -> set[str] | None:
+    """Returns what the new commits touched; None if the tables were made anew."""
     if old is None:
         for table in ("commits", "changes", "renames"):
             database.execute(f"DELETE FROM {table}")
-    builds_on_old = old is None
+    builds_on_old, touched = old is None, set[str]()
     for commit in commit_log.commits_between(repository, old, new):
         builds_on_old = builds_on_old or old in commit.parents
         _add(database, commit)
+        touched.update(paths.subject_of(file.path) for file in (commit.files if old else ()))
     if not builds_on_old:  # plain git took main backwards or sideways
-        follow(repository, database, None, new)
+        return follow(repository, database, None, new)
+    return touched if old else None
 
 
 def _add(database: sqlite3.Connection, commit: LoggedCommit) -> None:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from gitmem.store import disk, file_lock
 
 _TABLES = """
-CREATE TABLE state (version, head, has_history, kinds, allowed_secrets, problems);
+CREATE TABLE state (version, head, depth, kinds, allowed_secrets, problems);
 
 -- One row for each entity file. Of several with one id, the lowest (rank, path) is the entity.
 -- `until` is the last day on which default reads show it; `bulk` sorts sharded kinds last.

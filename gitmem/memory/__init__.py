@@ -6,10 +6,11 @@ Each method imports what it needs, so that a read never pays for the write path'
 from gitmem.memory.entities import Entities
 from gitmem.memory.evolution import Evolution
 from gitmem.memory.hosting import Hosting
+from gitmem.memory.recalling import Recalling
 from gitmem.memory.sharing import Sharing
 
 
-class Memory(Entities, Evolution, Sharing, Hosting):
+class Memory(Recalling, Entities, Evolution, Sharing, Hosting):
     """A memory repository. It holds nothing open, and threads and processes may share it.
 
     Without `path` it is GITMEM_REPO, else the configured one, else the default. `agent`, `session` and

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from gitmem.core.config import Config
 from gitmem.core.context import Context, Progress, find_repository, storage_errors
+from gitmem.index.cache import ENTITIES
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Edit
@@ -67,7 +68,7 @@ class Base:
         options: WriteOptions,
         proposing: bool = False,
         base: str | None = None,
-        history: bool = False,
+        depth: int = ENTITIES,
     ) -> WriteResult:
         from gitmem.core.staging import Request
         from gitmem.core.write_path import write
@@ -76,7 +77,7 @@ class Base:
         if given.get("merge") is None:
             given["merge"] = not proposing and given.get("draft") is None
         with self._open() as context:
-            return write(context, edits(context), Request(topic, base=base, needs_history=history, **given))
+            return write(context, edits(context), Request(topic, base=base, depth=depth, **given))
 
 
 def several(names: Sequence[str]) -> list[str]:

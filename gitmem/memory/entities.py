@@ -6,6 +6,8 @@ import builtins
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
+from gitmem.core.config import current_folder
+from gitmem.core.context import Context
 from gitmem.errors import UsageError
 from gitmem.memory.base import Base, WriteOptions, several
 
@@ -29,7 +31,7 @@ class Entities(Base):
 
         with self._open() as context:
             if at is None:
-                return reading.show(context, several(names))
+                return [_marked_if_stale(context, shown) for shown in reading.show(context, several(names))]
             from gitmem.core import past
 
             return past.show_at(context, several(names), at)
@@ -181,3 +183,11 @@ class Entities(Base):
             return (drafts.undiscard if undo else drafts.discard)(
                 context, draft, context.consult(lambda index: index.commit)
             )
+
+
+def _marked_if_stale(context: Context, shown: Shown) -> Shown:
+    if "anchors" not in shown.entity:
+        return shown
+    from gitmem.recall import staleness
+
+    return staleness.marked(context, shown, current_folder())

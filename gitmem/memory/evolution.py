@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
+from gitmem.index.cache import HISTORY
 from gitmem.memory.base import Base, WriteOptions, several
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ class Evolution(Base):
         """
         from gitmem.core import revert
 
-        return self._write("revert", lambda c: [revert.revert_edit(c, commits, session, prefer)], options, history=True)
+        return self._write(
+            "revert", lambda c: [revert.revert_edit(c, commits, session, prefer)], options, depth=HISTORY
+        )
 
     def restore(
         self, name: str, source: str, *, fields: Sequence[str] = (), **options: Unpack[WriteOptions]
@@ -59,7 +62,7 @@ class Evolution(Base):
         from gitmem.core import restore
 
         return self._write(
-            name, lambda c: [restore.restore_edit(c, name, source, several(fields))], options, history=True
+            name, lambda c: [restore.restore_edit(c, name, source, several(fields))], options, depth=HISTORY
         )
 
     def rename(

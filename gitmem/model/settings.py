@@ -13,15 +13,16 @@ from gitmem.problem import Problem
 from gitmem.version import FORMAT, __version__
 
 ALLOWED_SECRETS, PURGES = "allowed_secrets", "purges"
-_COMMITS = Field("list", required=True, item=Field("string", rules={"regex": "[0-9a-f]{40}"}))
-_PURGES = Field("list", item=Field("dict", fields={"replaced": _COMMITS, "entities": STRINGS, "secrets": BOOLEAN}))
+_PURGES = Field(
+    "list", item=Field("dict", fields={"id": Field("string", required=True), "entities": STRINGS, "secrets": BOOLEAN})
+)
 
 
 @dataclass
 class Purge:
-    """The first commits that a purge `replaced`, hashes of the ids that it removed, and whether it took secrets."""
+    """What one purge removed: the `entities` whose ids have these hashes, or all `secrets`."""
 
-    replaced: list[str]
+    id: str
     entities: list[str]
     secrets: bool
 
@@ -56,5 +57,5 @@ def read_settings(content: Content | None) -> Settings:
         document.flaws.append(Flaw((ALLOWED_SECRETS,), "must be a list of hashes"))
         allowed = []
     records = typed(_PURGES, document.data.get(PURGES) or [], flaws := list[Flaw](), (PURGES,))
-    purges = [] if flaws else [Purge(r["replaced"], r.get("entities", []), r.get("secrets", False)) for r in records]
+    purges = [] if flaws else [Purge(r["id"], r.get("entities", []), r.get("secrets", False)) for r in records]
     return Settings(frozenset(map(str, allowed)), document.problems(flaws), purges)

@@ -38,6 +38,14 @@ def fetch(remote: Remote, refspecs: list[str]) -> None:
         raise _failure(remote, "fetch from", output)
 
 
+def branches(remote: Remote) -> dict[str, str]:
+    """The remote's branches, by full ref name, without fetching them."""
+    status, output = _call(remote, "ls-remote", "--heads", "--", remote.name)
+    if status:
+        raise _failure(remote, "fetch from", output)
+    return {name: commit for commit, name in re.findall(r"^([0-9a-f]{40})\t(.*)$", output, re.MULTILINE)}
+
+
 def push(remote: Remote, commit: str, ref: str, expected: str | None) -> list[str]:
     """Set the remote's `ref` to `commit`, but only if it is at `expected`. Returns what the remote said."""
     options = (

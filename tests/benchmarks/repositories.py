@@ -36,7 +36,7 @@ def entities(count):
             "summary": sentence(chance, 10),
             "important": [sentence(chance, 12) for _ in range(4)],
             "locations": [{"host": "host-0", "path": f"/srv/{number}", "purpose": "source"}],
-        }
+        } | ({} if kind == "host" else {"repo": f"https://example.org/acme/{kind}-{number}"})
     yield from (memory(chance, number) for number in range(count - registry))
 
 

@@ -28,9 +28,12 @@ FLOORS = {
 TARGETS = {
     "show": ("read floor", 1.3),
     "list": ("read floor", 1.3),
+    "current": ("read floor", 1.3),
+    "search": ("read floor", 1.5),
     "log ID": ("read floor", 1.5),
     "propose --merge (edit)": ("write floor", 1.6),
     "propose --merge (new)": ("write floor", 1.6),
+    "remember": ("write floor", 1.6),
 }
 WRITE = "propose --merge (edit)"
 C_LOADER = """import sys, time, yaml
@@ -58,6 +61,9 @@ def jobs_for(folder):
     return {
         "show": Job([*command, "show", "project-1"]),
         "list": Job([*command, "list"]),
+        "current": Job([*command, "current"]),
+        "search": Job([*command, "search", "flaky database migration"]),
+        "remember": Job(lambda n: [*command, "remember", f"Never deploy a release before the backup {run} {n}."]),
         "log ID": Job([*command, "log", "project-2"]),
         "blame (50 versions)": Job([*command, "blame", "project-2"]),
         "git add + git commit": Job(
@@ -175,7 +181,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1_000, 10_000, 100_000])
     parser.add_argument("--rounds", type=int, default=15)
-    parser.add_argument("--keep", type=Path, help="build the repositories here, and reuse those that are there")
+    parser.add_argument(
+        "--keep",
+        type=lambda path: Path(path).absolute(),
+        help="build the repositories here, and reuse those that are there",
+    )
     options, report = parser.parse_args(), Report()
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
@@ -184,7 +194,11 @@ def main():
         os.environ |= {"HOME": temporary, "USERPROFILE": temporary, "GIT_CONFIG_NOSYSTEM": "1"}
         compileall.compile_dir(os.path.dirname(gitmem.__file__), quiet=1)  # as an installation does
         gitmem.Memory().init()  # so that there is a settings file to read, as on any real host
-        folders = {size: (options.keep or scratch).absolute() / str(size) for size in options.sizes}
+        (scratch / "code/.git").mkdir(parents=True)  # the commands run in a checkout of project-1
+        (scratch / "code/.git/config").write_text('[remote "origin"]\nurl = git@example.org:acme/project-1.git\n')
+        os.chdir(scratch / "code")
+        os.environ["GITMEM_HOST"] = "host-0"
+        folders = {size: (options.keep or scratch) / str(size) for size in options.sizes}
         for size, folder in folders.items():
             if not folder.exists():
                 repositories.build(folder, size)

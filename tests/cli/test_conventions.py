@@ -34,7 +34,7 @@ def on_a_terminal(*arguments, env=None, typed=b""):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_usage_error_is_one_json_value(command):
-    outcome = gitmem(command, "--no-such-flag", "--json", code=2)
+    outcome = gitmem(command, "x", "--no-such-flag", "--json", code=2)
     assert {"code", "message", "hint", "details"} <= set(json.loads(outcome.out)["error"])
     assert outcome.err == ""
 
@@ -155,11 +155,18 @@ def packages_beyond(floor, *arguments):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["show", "blog"], ["show", "blog", "--yaml"], ["list", "--json"], ["log", "blog"]]
+    "arguments", [["show", "blog"], ["show", "blog", "--yaml"], ["list", "--json"], ["log", "blog"], ["current"]]
 )
 def test_a_read_imports_next_to_nothing(repo, arguments):
-    allowed = {"gitmem", "copy", "dataclasses", "unicodedata", "org"}
+    allowed = {"gitmem", "copy", "dataclasses", "unicodedata", "heapq", "org"}
     assert packages_beyond("click, json, sqlite3", *arguments) <= allowed
+
+
+def test_search_adds_only_the_stemmer(repo):
+    allowed = {"gitmem", "copy", "dataclasses", "unicodedata", "org", "Stemmer", "zlib"}
+    assert {
+        name for name in packages_beyond("click, json, sqlite3", "search", "site") if "cython" not in name
+    } <= allowed
 
 
 def test_a_write_leaves_out_the_libraries_that_it_does_not_need(repo):

@@ -49,7 +49,13 @@ def test_list_leaves_out_closed_memories_unless_asked(repo):
     assert repo.ids() == ["atlas", "blog", "a", "e"]
     assert repo.ids("Memory", "--all") == list("abcde")
     assert [ref["id"] for ref in repo.json("show", "blog")["referred_by"]] == ["a", "e"]
-    assert repo("list", "--all").out.count("[closed]") == 3
+    assert [row["status"] for row in repo.json("list", "memory", "--all")] == [
+        None,
+        "superseded",
+        "retracted",
+        "expired",
+        None,
+    ]
 
 
 def test_list_pages_and_says_when_there_are_more(repo):
@@ -57,7 +63,7 @@ def test_list_pages_and_says_when_there_are_more(repo):
     first = repo("list", "task")
     assert (first.out.count("\n"), "--offset 100" in first.err) == (100, True)
     assert repo.json("list", "task", "--offset", "100") == [
-        {"id": "t100", "kind": "task", "name": "t100", "summary": "", "current": True}
+        {"id": "t100", "kind": "task", "name": "t100", "summary": "", "status": None}
     ]
     assert repo("list", "task", "--limit", "101").err == ""
     assert "and 81 more" in repo("show", "blog").out

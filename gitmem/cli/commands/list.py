@@ -25,7 +25,7 @@ def command(terminal: Terminal, kind: str | None, everything: bool, limit: int, 
         for row in rows:
             text = ": ".join(part for part in ("" if row.name == row.id else row.name, row.summary) if part)
             cells.append(
-                [one_line(row.id), one_line(row.kind), ("" if row.current else "[closed] ") + one_line(text, 160)]
+                [one_line(row.id), one_line(row.kind), (f"[{row.status}] " if row.status else "") + one_line(text, 160)]
             )
         return table(cells)
 

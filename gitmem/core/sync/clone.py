@@ -43,11 +43,12 @@ def _fill(context: Context, url: str) -> None:
         repository, url if is_bundle else remotes.DEFAULT, 10 * context.config.get("remote.timeout")
     )
     try:
-        fetched = incoming.fetch(remote, ("refs/heads/", *([drafts.DISCARDED] if is_bundle else [])))
+        fetched = incoming.fetch(remote, ("refs/heads/", drafts.DISCARDED) if is_bundle else (MAIN,))
     except RemoteError as error:
-        raise RemoteError(error.message, "test the address and your access with: git ls-remote URL") from None
+        hint = "try an older backup" if is_bundle else "test the address and your access with: git ls-remote URL"
+        raise RemoteError(error.message, hint) from None
     main = fetched.pop(MAIN, None)
-    if main is None and not fetched:
+    if main is None and not is_bundle and not network.branches(remote):
         return
     if main is None or not stored.is_memory(objects, objects.commit(main).tree):
         raise InvalidError(f"{network.without_credentials(url)} is a git repository, but not a memory", "gitmem init")

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 from gitmem.core import join, refusals
 from gitmem.core.context import Context, storage_errors
-from gitmem.core.sync import incoming, published, purge, remotes, state
+from gitmem.core.sync import incoming, published, purge, purged, remotes, state
 from gitmem.errors import ConflictError, GitmemError, RemoteError, UsageError
-from gitmem.index import stored
+from gitmem.index import entities, stored
+from gitmem.model.secret_check import SECRET_WORDS
 from gitmem.model.text import counted
 from gitmem.store import git, network
 from gitmem.store.repository import MAIN
@@ -98,7 +99,6 @@ class _Exchange:
         self._accepted, self._seen = map(self._repository.ref, (self._accepted_ref, self._tracking_ref))
         if self._seen and not self._accepted:  # only plain git has talked to it so far
             self._accepted = next(iter(git.merge_bases(self._repository, self._main, self._seen)), None)
-        self._branches: dict[str, str] = {}
         self._fetched_purged_text = self._moved = self._pushed = False
         self._changed: set[str] = set()
         self._notes: list[str] = []
@@ -111,10 +111,10 @@ class _Exchange:
     def fetch(self, may_join: bool = False, accept_rewrite: bool = False) -> None:
         """Refuses a remote whose history is not the one that this host has been sharing."""
         context, name = self._context, self._remote.name
-        self._branches = incoming.fetch(self._remote)
-        theirs = self._branches.get(MAIN)
+        # Only main: an old pull request's branch could bring purged text back in.
+        theirs = incoming.fetch(self._remote, (MAIN,)).get(MAIN)
         if theirs is None:
-            if (self._accepted or self._branches) and not may_join:
+            if not may_join and (self._accepted or network.branches(self._remote)):
                 raise self._refusal("has no branch main" + (" any more" if self._accepted else ", but it has others"))
             self._seen = self._accepted = None
             return
@@ -122,7 +122,7 @@ class _Exchange:
             return
         if not stored.is_memory(context.objects, context.objects.commit(theirs).tree):
             raise RemoteError(f"the remote {name!r} is a git repository, but not a memory", "gitmem remote list")
-        is_purged_there = purge.is_needed_here(context, self._main, theirs)
+        is_purged_there = purged.outstanding(context.objects, purged.OWN_HISTORY, theirs)
         if is_purged_there and not accept_rewrite:
             message = f"something was purged from the history of {name!r}; nothing was changed here"
             raise ConflictError(
@@ -130,14 +130,16 @@ class _Exchange:
             )
         if is_purged_there:
             self._notes += purge.follow(context, theirs)
-            self._accepted, self._moved = theirs, True
-        if purge.is_needed_here(context, theirs, self._main):
+            self._accepted, self._seen = map(self._repository.ref, (self._accepted_ref, self._tracking_ref))
+            self._moved = True
+        if purged.outstanding(context.objects, [theirs], self._main):
             self._fetched_purged_text = True
-            raise ConflictError(
-                f"the remote {name!r} still has history that was purged here", purge.remote_steps(context, name)[0]
-            )
+            step = purge.remote_steps(context, name)[0]
+            hint = f"if it is another host's copy, run `gitmem sync --accept-rewrite` there; otherwise {step}"
+            raise ConflictError(f"the remote {name!r} still has history that was purged here", hint)
         self._seen = theirs
         if may_join or is_purged_there:
+            self._accepted = theirs if is_purged_there else self._accepted
             return
         if self._accepted and not git.is_ancestor(self._repository, self._accepted, theirs):
             if not accept_rewrite:
@@ -172,12 +174,16 @@ class _Exchange:
             raise network.LostRaceError(
                 f"the remote {self._remote.name!r} has commits that this host lacks", "gitmem sync"
             )
+        leaks = self._context.consult(entities.file_problems)
+        self._notes += (
+            f"sent with a secret: {p['path']}; see: gitmem purge --help" for p in leaks if SECRET_WORDS in p["message"]
+        )
         self._notes += network.push(self._remote, main, MAIN, theirs)
         self._seen = self._accepted = main
         self._pushed = True
 
     def publish(self, name: str) -> SyncResult:
-        draft = published.publish(self._context, self._remote, name, self._branches)
+        draft = published.publish(self._context, self._remote, name, network.branches(self._remote))
         if not (self._seen and git.is_ancestor(self._repository, draft.base, self._seen)):
             self._notes.append("the remote's main lacks commits that the draft builds on; run: gitmem sync")
         changed = published.changed_by(self._context, draft)

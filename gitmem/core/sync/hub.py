@@ -4,19 +4,14 @@ import os
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from gitmem import secret_scan
 from gitmem.core import audit, setup
 from gitmem.core.config import Config
 from gitmem.core.context import Context
 from gitmem.core.snapshot import Snapshot
-from gitmem.core.sync import purge
+from gitmem.core.sync import purged
 from gitmem.core.validation import Validation
-from gitmem.index import stored
-from gitmem.model import paths
-from gitmem.model.document import read_document
-from gitmem.model.secret_check import secret_message, secrets_in
+from gitmem.index import cache, stored, tables
 from gitmem.store import commit_log, create, git
-from gitmem.store.objects import FILE_MODE, Entry
 from gitmem.store.refs import NO_COMMIT
 from gitmem.store.repository import MAIN, Repository
 
@@ -64,11 +59,13 @@ def judge_push(updates: list[str]) -> PushVerdict:
                 verdict.refusals.append(f"main may only move forwards ({how})")
             elif new != NO_COMMIT and (commit := git.resolve(repository, new)):
                 verdict.refusals += _secrets(context, commit)
-                if (main := repository.ref(MAIN)) and purge.is_needed_here(context, commit, main):
+                if (main := repository.ref(MAIN)) and purged.outstanding(context.objects, [commit], main):
                     verdict.refusals.append("this would bring back purged history; run: gitmem sync --accept-rewrite")
                 if ref == MAIN and not verdict.refusals:
                     found = verdict.refusals if _is_on(repository, STRICT) else verdict.warnings
                     found += _invalid(context, commit)
+            if is_rewrite and not verdict.refusals:  # it may hold what was purged
+                tables.discard(repository.local(cache.FILE), None)
     return verdict
 
 
@@ -78,19 +75,10 @@ def _is_on(repository: Repository, setting: str) -> bool:
 
 def _secrets(context: Context, tip: str) -> list[str]:
     """In every new commit, since one that a later commit removed would still be in the hub."""
-    objects = context.objects
-    found: list[str] = []
-    allowed = stored.load_settings(objects, objects.entry(objects.commit(tip).tree, paths.SETTINGS)).allowed_secrets
     commits = list(commit_log.commits_of(context.repository, [tip, "--not", "--all"]))
-    files = {file.new: (commit.id, file.path) for commit in reversed(commits) for file in commit.files if file.new}
-    contents = stored.contents_of(objects, [Entry(FILE_MODE, blob) for blob in files])
-    for (commit_id, path), content in zip(files.values(), contents, strict=True):
-        document = read_document(path, content)
-        found += (f"{commit_id[:10]}: {p}" for p in document.located(list(secrets_in(document, allowed).values())))
-    for commit in commits:
-        found += (
-            f"{commit.id[:10]}: the message {secret_message(s)}" for s in secret_scan.find(commit.message, allowed)
-        )
+    found = list(
+        purged.secret_findings(context.objects, commits, purged.settings_at(context.objects, tip).allowed_secrets)
+    )
     return [*found[:20], "take it out of your history first: gitmem purge --secrets"] if found else []
 
 

@@ -27,7 +27,7 @@ def sync_lock(context: Context) -> Iterator[None]:
         os.close(descriptor)
 
 
-def fetch(remote: network.Remote, prefixes: tuple[str, ...] = ("refs/heads/",)) -> dict[str, str]:
+def fetch(remote: network.Remote, prefixes: tuple[str, ...]) -> dict[str, str]:
     """The remote's refs under `prefixes`. Their commits stay safe from `git gc` until `forget`."""
     # A fresh folder each time: a lock that a killed git left in an earlier one is in nobody's way.
     folder = f"{INCOMING}{os.urandom(6).hex()}/"

@@ -34,7 +34,10 @@ def publish(context: Context, remote: network.Remote, name: str, branches: dict[
     if theirs and theirs != repository.ref(mark) and not git.is_ancestor(repository, theirs, tip):
         message = f"the remote's branch draft/{draft.name} has commits that this draft lacks"
         rename = repository.git_command("branch", "--move", f"draft/{draft.name}", "draft/NEW_NAME")
-        raise ConflictError(message, f"publish yours under another name: {rename}")
+        delete = repository.git_command("push", remote.name, "--delete", f"draft/{draft.name}")
+        raise ConflictError(
+            message, f"if it is your own from before a purge: {delete}; otherwise rename yours: {rename}"
+        )
     network.push(remote, tip, draft.ref, theirs)
     with context.write_lock(f"publishing the draft {name}"):
         remotes.set_ref(context, mark, tip)

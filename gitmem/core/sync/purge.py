@@ -1,35 +1,29 @@
-"""`purge`: the one rewrite of history, for what should never have been stored.
+"""`purge`: the one rewrite of history, for what should never have been stored."""
 
-Each purge leaves a record in gitmem.yaml: the first commits that it replaced, and hashes of the ids
-that it removed. From that, any host can tell that a history still holds purged text, and can repeat
-the purge on its own commits.
-"""
-
-import hashlib
 import json
 import os
 import subprocess
 import sys
 from dataclasses import dataclass
 
-from gitmem.core import lookup, refusals, write_path
+from gitmem.core import audit, lookup, refusals, write_path
 from gitmem.core.context import Context
 from gitmem.core.snapshot import Snapshot
-from gitmem.core.sync import incoming, remotes, state
+from gitmem.core.sync import incoming, purged, remotes
 from gitmem.core.upkeep import backup
 from gitmem.errors import ConflictError, InvalidError, StorageError, UsageError
 from gitmem.index import cache, history, stored, tables
+from gitmem.index.cache import HISTORY
 from gitmem.model import paths, provenance
 from gitmem.model.document import read_document
 from gitmem.model.file_merge import document_text
-from gitmem.model.settings import PURGES, Purge, Settings
+from gitmem.model.settings import PURGES, Purge
 from gitmem.problem import Problem
-from gitmem.store import disk, git, landing
+from gitmem.store import commit_log, disk, git, landing
 from gitmem.store.repository import MAIN, MAINTENANCE_LOG, Repository, read_text
 
 # Git's notes of recent work, which name old commits or repeat their messages.
 _LEFTOVERS = ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "MERGE_MSG", "AUTO_MERGE", "REBASE_HEAD")
-_LOCAL_LOGS = (MAINTENANCE_LOG, state.FILE)
 
 
 @dataclass(frozen=True)
@@ -45,51 +39,44 @@ class Purged:
 def purge(context: Context, name: str | None, secrets: bool) -> Purged:
     if (name is None) != secrets:
         raise UsageError("name either an entity, or --secrets", "gitmem purge --help")
+    repository = context.repository
     with incoming.sync_lock(context), context.write_lock("purging"):
         incoming.forget(context)
         ids = [] if name is None else _ids_of(context, name)
-        old_main = context.repository.ref(MAIN) or ""
-        rewritten = _rewrite(context, ids, secrets, _settings(context, old_main).allowed_secrets, record=True)
+        record = Purge(os.urandom(6).hex(), [purged.hashed(entity_id) for entity_id in ids], secrets)
+        allowed = purged.settings_at(context.objects, repository.ref(MAIN) or "").allowed_secrets
+        rewritten = _rewrite(context, [record], {entity_id: [] for entity_id in ids}, allowed)
         if name is not None and not rewritten:
             raise context.consult(lambda index: lookup.miss(index, name))
         _remove_traces(context)
         steps = backup.replace_all(context) if rewritten else []
-    main = context.repository.ref(MAIN) or ""
     if rewritten:
         steps += ["rotate every key that was stored: copies of it may exist"] if secrets else []
-        steps += (step for remote in remotes.every(context.repository) for step in remote_steps(context, remote.name))
-        steps += ["on every other host: gitmem sync --accept-rewrite"] if remotes.every(context.repository) else []
+        steps += (step for remote in remotes.every(repository) for step in remote_steps(context, remote.name))
+        steps += ["on every other host: gitmem sync --accept-rewrite"] if remotes.every(repository) else []
     write_path.update_cache(context)
-    return Purged(main, ids if rewritten else [], rewritten, steps)
+    return Purged(repository.ref(MAIN) or "", ids if rewritten else [], rewritten, steps)
 
 
 def remote_steps(context: Context, name: str) -> list[str]:
     force = context.repository.git_command("push", "--force", name, "main")
     return [
-        f"replace the history on {name} (on a gitmem hub, first: git config gitmem.allowRewrite true): {force}",
+        f"replace the history on {name}; what other hosts pushed since your last sync returns when they follow "
+        f"(on a gitmem hub, first run `git config gitmem.allowRewrite true`): {force}",
         f"on {name}, delete the old draft/ branches and pull requests, and drop the old objects: run `git gc "
         "--prune=now` on a hub and unset gitmem.allowRewrite again; on a hosting service, ask its support",
     ]
 
 
-def is_needed_here(context: Context, commit: str, other: str) -> bool:
-    """Whether the history of `commit` has something that a purge recorded at `other` removed."""
-    return bool(_unapplied(context, commit, other))
-
-
 def follow(context: Context, theirs: str) -> list[str]:
     """Repeat the remote's purges here. Unpushed commits and drafts are rewritten along with the rest."""
     with context.write_lock("following a purge"):
-        records = _unapplied(context, context.repository.ref(MAIN) or "", theirs)
-        hashes = {digest for record in records for digest in record.entities}
-        names = git.records(
-            git.run(context.repository, "log", "--all", "-m", "--name-only", "--no-renames", "--format=", "-z")
-        )
-        ids = sorted({i for name in names if (i := paths.entity_id_at(name.strip())) and _hashed(i) in hashes})
-        secrets = any(record.secrets for record in records)
-        _rewrite(context, ids, secrets, _settings(context, theirs).allowed_secrets, record=False)
+        records = purged.outstanding(context.objects, purged.OWN_HISTORY, theirs)
+        ids, notes = _ids_here(context, records)
+        _rewrite(context, records, ids, purged.settings_at(context.objects, theirs).allowed_secrets)
         _remove_traces(context)
-        return backup.replace_all(context)
+        notes += backup.replace_all(context)
+    return notes + [f"invalid, but kept: {problem}" for problem in context.on_main(audit.problems_on_main)]
 
 
 def remove_unreachable(context: Context) -> None:
@@ -98,18 +85,26 @@ def remove_unreachable(context: Context) -> None:
     git.run(context.repository, "-c", "gc.cruftPacks=false", "gc", "--quiet", "--prune=now", "--force")
 
 
-def _settings(context: Context, commit: str) -> Settings:
-    objects = context.objects
-    return stored.load_settings(objects, objects.entry(objects.commit(commit).tree, paths.SETTINGS))
-
-
-def _unapplied(context: Context, commit: str, other: str) -> list[Purge]:
-    records = _settings(context, other).purges
-    return [r for r in records if any(git.is_ancestor(context.repository, old, commit) for old in r.replaced)]
-
-
-def _hashed(entity_id: str) -> str:
-    return hashlib.sha256(entity_id.encode()).hexdigest()[:16]
+def _ids_here(context: Context, records: list[Purge]) -> tuple[dict[str, list[str]], list[str]]:
+    """The purged ids as this host knows them, each with the later commits that used it anew; and warnings."""
+    purges_of = {
+        digest: [r for r in records if digest in r.entities] for record in records for digest in record.entities
+    }
+    ids: dict[str, list[str]] = {}
+    notes = []
+    for commit in commit_log.commits_of(context.repository, purged.OWN_HISTORY):
+        touched = {entity_id: file for file in commit.files if (entity_id := paths.entity_id_at(file.path))}
+        for old, new in provenance.renamed(provenance.split(commit.message)[1]):
+            if purged.hashed(old) in purges_of and new in touched:
+                if any(touched[new].old):
+                    notes.append(f"a purged entity had been joined into {new} here; check it, and purge that too")
+                else:
+                    purges_of[purged.hashed(new)] = purges_of[purged.hashed(old)]
+        for entity_id in touched:
+            if wanted := purges_of.get(purged.hashed(entity_id)):
+                known = purged.settings_at(context.objects, commit.id).purges
+                ids.setdefault(entity_id, []).extend([commit.id] * all(record in known for record in wanted))
+    return ids, notes
 
 
 def _ids_of(context: Context, name: str) -> list[str]:
@@ -124,39 +119,44 @@ def _ids_of(context: Context, name: str) -> list[str]:
 
     if not name.isprintable() or "/" in name:
         raise UsageError("purge takes an entity's exact id", "gitmem list --all")
-    return context.on_main(ids, history=True)
+    return context.on_main(ids, depth=HISTORY)
 
 
-def _rewrite(context: Context, ids: list[str], secrets: bool, allowed: frozenset[str], record: bool) -> int:
-    """Filters a scratch copy, then moves each ref to its counterpart. Returns how many commits changed."""
-    repository = context.repository
+def _rewrite(context: Context, records: list[Purge], ids: dict[str, list[str]], allowed: frozenset[str]) -> int:
+    """Filters a scratch copy, then moves each ref to its counterpart. Returns how many commits changed.
+
+    `ids` are the entities to remove, each with the commits that may keep it.
+    """
+    repository, arrived = context.repository, f"{incoming.INCOMING}purged/"
     _require_quiet_checkout(repository)
-    before = {f"refs/{name}": commit for name, commit in repository.refs("refs/").items()}
+    every_ref = {f"refs/{name}": commit for name, commit in repository.refs("refs/").items()}
+    before = {name: commit for name, commit in every_ref.items() if not name.startswith(incoming.INCOMING)}
     scratch = Repository(None, disk.scratch_path(repository))
     git.run(None, "clone", "--quiet", "--mirror", "--template=", "--", repository.common_dir, scratch.git_dir)
+    for name in every_ref.keys() - before.keys():  # the remote's history is not ours to rewrite
+        git.run(scratch, "update-ref", "-d", name)
+    secrets = any(record.secrets for record in records)
     replaced = _filtered(scratch, {"ids": ids, "secrets": secrets, "allowed": sorted(allowed)})
     if not replaced:
         return 0
     after = {f"refs/{name}": commit for name, commit in scratch.refs("refs/").items()}
     fetch = ("-c", "core.fsync=committed", "-c", "gc.auto=0", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head")
-    git.run(repository, *fetch, "--", scratch.git_dir, f"+refs/*:{incoming.INCOMING}purged/*")
-    new_main = after[MAIN]
-    if record:
-        first = [old for old in replaced if replaced.keys().isdisjoint(context.objects.commit(old).parents)]
-        new_main = _with_record(context, new_main, Purge(sorted(first), [_hashed(i) for i in ids], secrets))
+    git.run(repository, *fetch, "--", scratch.git_dir, f"+refs/*:{arrived}*")
     try:
+        new_main = _with_records(context, after[MAIN], records)
         step = landing.Landing(before[MAIN], new_main, context.identities[1], landing.REWRITE)
+        if edited := landing.obstacles(context.objects, step):
+            hint = f"commit them, or drop them with `{repository.git_command('restore', '-SW', '--', *edited[:10])}`"
+            raise ConflictError(f"the purge would overwrite uncommitted edits to {', '.join(edited[:10])}", hint)
         # Main goes last: while it holds the text, running the purge again finishes the job.
-        if obstacles := landing.obstacles(context.objects, step):
-            raise landing.HandEditsError(repository, obstacles, [])
         for name in before.keys() - {MAIN}:
             remotes.set_ref(context, name, after.get(name))
         write_path.advance_main(context, step, is_own=False)
     except landing.HandEditsError as error:
         raise refusals.hand_edits_in_the_way(None, error, "run the command again") from None
     finally:
-        for name in repository.refs(f"{incoming.INCOMING}purged/"):
-            remotes.set_ref(context, f"{incoming.INCOMING}purged/{name}", None)
+        for name in repository.refs(arrived):
+            remotes.set_ref(context, arrived + name, None)
     return len(replaced)
 
 
@@ -180,16 +180,24 @@ def _filtered(scratch: Repository, wanted: dict[str, object]) -> dict[str, str]:
     return {old: new for old, new in pairs if old != new}
 
 
-def _with_record(context: Context, tip: str, record: Purge) -> str:
+def _with_records(context: Context, tip: str, records: list[Purge]) -> str:
     objects, tree = context.objects, context.objects.commit(tip).tree
-    entry = objects.entry(tree, paths.SETTINGS)
+    entry, known = objects.entry(tree, paths.SETTINGS), purged.settings_at(objects, tip)
     settings = read_document(paths.SETTINGS, stored.content_of(objects, entry) if entry else b"")
-    if settings.data is None or _settings(context, tip).problems:
-        raise InvalidError("gitmem.yaml must be repaired first", "gitmem doctor", _settings(context, tip).problems)
-    records = [*(settings.data.get(PURGES) or []), {name: value for name, value in vars(record).items() if value}]
-    blob = objects.add_blob(document_text(settings, settings.data | {PURGES: records}).encode())
-    message = provenance.compose("Purge secrets" if record.secrets else "Purge an entity", [], context.author, {})
-    commit = objects.add_commit(objects.add_tree(tree, {paths.SETTINGS: blob}), [tip], *context.identities, message)
+    if settings.data is None or known.problems:
+        raise InvalidError("gitmem.yaml must be repaired first", "gitmem doctor", known.problems)
+    new = [
+        {name: value for name, value in vars(record).items() if value}
+        for record in records
+        if record not in known.purges
+    ]
+    if not new:
+        return tip
+    text = document_text(settings, settings.data | {PURGES: [*(settings.data.get(PURGES) or []), *new]})
+    tree = objects.add_tree(tree, {paths.SETTINGS: objects.add_blob(text.encode())})
+    commit = objects.add_commit(
+        tree, [tip], *context.identities, provenance.compose("Record a purge", [], context.author, {})
+    )
     return write_path.signed_if_wanted(context, tip, commit)
 
 
@@ -209,7 +217,7 @@ def _require_quiet_checkout(repository: Repository) -> None:
 
 def _remove_traces(context: Context) -> None:
     repository = context.repository
-    for path in (*map(repository.path, _LEFTOVERS), *map(repository.local, _LOCAL_LOGS)):
+    for path in (*map(repository.path, _LEFTOVERS), repository.local(MAINTENANCE_LOG)):
         disk.remove(path)
     remove_unreachable(context)
     tables.discard(repository.local(cache.FILE), None)

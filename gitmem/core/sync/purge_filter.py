@@ -22,8 +22,8 @@ FOUND_FILE = "gitmem-found"
 
 
 class _Filter:
-    def __init__(self, ids: list[str], secrets: bool, allowed: list[str]) -> None:
-        self._ids, self._secrets, self._allowed = set(ids), secrets, set(allowed)
+    def __init__(self, ids: dict[str, list[str]], secrets: bool, allowed: list[str]) -> None:
+        self._ids, self._secrets, self._allowed = ids, secrets, set(allowed)
         self.found = 0
 
     def blob(self, blob: Any, metadata: Any) -> None:
@@ -34,12 +34,11 @@ class _Filter:
             self._replace(blob, "data", without_secrets(document.text, self._allowed, MARKER).encode())
 
     def commit(self, commit: Any, metadata: Any) -> None:
-        kept = [
-            c for c in commit.file_changes if paths.entity_id_at(c.filename.decode(errors="replace")) not in self._ids
-        ]
+        ids = {entity_id for entity_id, spared in self._ids.items() if commit.original_id.decode() not in spared}
+        kept = [c for c in commit.file_changes if paths.entity_id_at(c.filename.decode(errors="replace")) not in ids]
         self._replace(commit, "file_changes", kept)
         message = self._masked(commit.message) if self._secrets else commit.message
-        for name in (re.escape(entity_id.encode()) for entity_id in sorted(self._ids)):
+        for name in (re.escape(entity_id.encode()) for entity_id in sorted(ids)):
             message = re.sub(
                 rb"(?<=\w/)%b(?=:)|(?<=rename to )%b$|(?<=join into )%b$" % (name, name, name),
                 b"purged",

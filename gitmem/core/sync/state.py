@@ -9,7 +9,7 @@ from gitmem.core.sync import remotes
 from gitmem.store import disk, git
 from gitmem.store.repository import Repository, read_text
 
-FILE = "sync.json"
+_FILE = "sync.json"
 
 
 def note(repository: Repository, remote: str, **facts: str | None) -> None:
@@ -17,7 +17,7 @@ def note(repository: Repository, remote: str, **facts: str | None) -> None:
     states = _load(repository)
     states[remote] = states.get(remote, {}) | facts
     with suppress(OSError):
-        disk.replace(repository.local(FILE), json.dumps(states).encode())
+        disk.replace(repository.local(_FILE), json.dumps(states).encode())
 
 
 def now() -> str:
@@ -40,6 +40,6 @@ def of_default_remote(repository: Repository, main: str) -> dict[str, Any]:
 
 def _load(repository: Repository) -> dict[str, dict[str, str | None]]:
     try:
-        return {name: dict(facts) for name, facts in json.loads(read_text(repository.local(FILE)) or "{}").items()}
+        return {name: dict(facts) for name, facts in json.loads(read_text(repository.local(_FILE)) or "{}").items()}
     except (ValueError, TypeError, AttributeError):
         return {}

@@ -75,6 +75,10 @@ def to_keep(made: dict[str, datetime], recent: int, daily: int, weekly: int) -> 
 def replace_all(context: Context) -> list[str]:
     """After a purge: one fresh backup in place of the old ones, in each folder. Returns what the user must do."""
     steps = []
+    usual = absolute(context.config.get("backup.dir"))
+    names = os.listdir(usual) if os.path.isdir(usual) else []
+    if any(name.endswith(".bundle") and not name.startswith(_prefix(context.repository)) for name in names):
+        steps.append(f"check the other backups in {usual}: any made of this memory under another path still hold it")
     for folder in _folders(context.repository):
         if not os.path.isdir(folder):
             steps.append(f"delete the old backups in {folder}, which is not there now")

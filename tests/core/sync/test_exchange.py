@@ -327,3 +327,40 @@ def test_clone_refuses_an_existing_memory_and_leaves_nothing_after_a_failure(rep
     repo("clone", tmp_path / "nowhere", tmp_path / "new", code=6)
     assert not (tmp_path / "new").exists()
     Host.cloned(hub, tmp_path / "new")("doctor")
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_edits_follow_the_other_hosts_renames(hosts, first):
+    one, two = hosts
+    one.put("blog", "--set", "repo=old")
+    converge(one, two)
+    one("rename", "blog", "site")
+    one("rename", "atlas", "laptop")
+    one("migrate", "project", "--rename-field", "repo=url")
+    two.put("blog", "--set", "repo=new", "--add", "avoid=Theirs.")
+    two.put("t", "--kind", "task", "--set", "about=atlas")
+    converge(hosts[first], hosts[1 - first])
+    site = one.entity("site")
+    assert (one.ids(), site["url"], site["avoid"], one.entity("t")["about"]) == (
+        ["laptop", "site", "t"],
+        "new",
+        ["Theirs."],
+        "laptop",
+    )
+    assert (one.json("validate")["valid"], one.json("resolve")) == (True, [])
+
+
+def test_with_three_rivals_each_conflict_shows_the_present_value(hosts, hub, tmp_path):
+    three = [*hosts, Host.cloned(hub, tmp_path / "third")]
+    for host, value in zip(three, "ABC", strict=True):
+        host.put("blog", "--set", f"summary={value}")
+    converge(*three)
+    found = {conflict["other"]: conflict for conflict in hosts[0].json("resolve")}
+    assert {other: conflict["kept"] for other, conflict in found.items()} == {"A": "C", "B": "C"}
+    hosts[0]("resolve", found["A"]["id"], "--other")
+    assert [(conflict["kept"], conflict["other"]) for conflict in hosts[0].json("resolve")] == [("A", "B")]
+
+
+def test_sending_a_secret_that_plain_git_committed_is_not_silent(repo, hub):
+    repo.commit({BLOG: repo.read(BLOG) + f"notes: {TOKEN}\n"})
+    assert "sent with a secret" in repo("sync").err

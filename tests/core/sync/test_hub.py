@@ -69,8 +69,11 @@ def test_an_invalid_file_is_reported_and_only_a_strict_hub_rejects_it(repo, hub)
 
 def test_purged_history_cannot_be_pushed_back(hosts, hub):
     one, two = hosts
+    one.put("blog", "--set", "repo=r")
+    one("sync")
     one("purge", "blog", "--yes")
     git(hub, "config", "gitmem.allowRewrite", "true")
     one.git("push", "--force", "origin", "main")
+    assert b"Static site" not in b"".join(file.read_bytes() for file in hub.glob("gitmem/*"))
     two.put("atlas", "--set", "ssh_target=t")
     assert "purged history" in two.git("push", "--force", "origin", "main", code=1)

@@ -112,3 +112,60 @@ def test_a_deleted_entity_and_one_that_is_only_in_a_draft_can_be_purged(repo):
         gitmem("purge", name, "--yes")
     assert not repo.holds_anywhere(PRIVATE)
     repo.assert_sound()
+
+
+def force_push(host, hub):
+    host.git("push", "--quiet", "--force", "origin", "main")
+    git(hub, "gc", "--quiet", "--prune=now")
+
+
+@pytest.fixture
+def two_secrets(hosts):
+    for name in ("first", "second"):
+        hosts[0].put(name, "--kind", "task", "--set", f"summary={PRIVATE} {name}")
+    for host in hosts:
+        host("sync")
+    return hosts
+
+
+def assert_clean_and_equal(one, two, hub):
+    for host in (two, one):
+        host("sync")
+    assert one.main == two.main and not any(each.holds_anywhere(PRIVATE) for each in (one, two, Host(hub)))
+    two("doctor")
+
+
+def test_a_host_that_missed_two_purges_follows_both_and_its_own_rename(two_secrets, hub):
+    one, two = two_secrets
+    two("rename", "second", "renamed")
+    for name in ("first", "second"):
+        one("purge", name, "--yes")
+    force_push(one, hub)
+    two("sync", "--accept-rewrite")
+    assert_clean_and_equal(one, two, hub)
+
+
+def test_two_hosts_that_each_purge_undo_neither(two_secrets, hub):
+    one, two = two_secrets
+    one("purge", "first", "--yes")
+    two("purge", "second", "--yes")
+    force_push(one, hub)
+    assert "purged here" in two.error("sync", "--accept-rewrite", code=3)["message"]
+    force_push(two, hub)
+    one("sync", "--accept-rewrite")
+    assert_clean_and_equal(one, two, hub)
+
+
+def test_a_purged_id_can_be_used_again_and_an_old_branch_brings_nothing_back(two_secrets, hub):
+    one, two = two_secrets
+    two("propose", "blog", "--set", "repo=r", "--draft", "review")
+    two("push", "--draft", "review")
+    for name in ("first", "second"):
+        one("purge", name, "--yes")
+    force_push(one, hub)
+    one.put("first", "--kind", "task", "--set", "summary=Harmless")
+    one("sync")
+    two("sync", "--accept-rewrite")
+    assert two.entity("first")["summary"] == "Harmless"
+    assert not one.holds_anywhere(PRIVATE) and not two.holds_anywhere(PRIVATE)
+    assert "--delete draft/review" in two.error("push", "--draft", "review", code=3)["hint"]

@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from gitmem.cli import options, rendering
+from gitmem.cli.terminal import Line, Terminal
+from gitmem.model.text import one_line
+
+
+@options.command("remember")
+@click.argument("text")
+@click.option("--type", metavar="TYPE", help="user, feedback, project (the default), reference, decision or progress.")
+@click.option("--about", metavar="ID", shell_complete=options.completing("ids"), help="Instead of the current project.")
+@click.option("--global", "everywhere", is_flag=True, help="It applies in every project.")
+@click.option("--body", help="Why it holds, and how to apply it.")
+@click.option("--importance", metavar="N", help="From 1 to 10; the default is 5.")
+@click.option("--supersedes", metavar="ID", multiple=True, help="Close this older memory, and link it to the new one.")
+@click.option("--anchor", "anchors", type=options.PATH, multiple=True, help="Mark it stale when this file changes.")
+@click.option("--observed", metavar="DATE", help="When it was learned, if not today.")
+@click.option("--expires", metavar="DATE", help="The last day on which it holds.")
+@options.write_options()
+def command(terminal: Terminal, text: str, **given: Any) -> None:
+    """Store one fact about the current project.
+
+    Saying it again adds nothing. Similar memories are listed, and never changed unless you say
+    --supersedes. Type user, and anything said outside a project, applies everywhere.
+
+    \b
+    Example:
+      gitmem remember 'Deploys are frozen on Fridays.' --type decision --body 'Nobody is on call.'
+    """
+    result = terminal.memory.remember(text, **given)
+
+    def lines() -> Iterator[Line]:
+        is_chosen = given["everywhere"] or given["type"] == "user"
+        scope = (
+            f"about {result.about}"
+            if result.about
+            else "global"
+            if is_chosen
+            else "global: this folder is in no project"
+        )
+        yield [("remembered " if result.changed else "already known: ", "green"), f"{result.id} ({scope})"]
+        if result.changed and not result.merged:
+            yield f"not in the memory yet; next: gitmem merge {result.draft}"
+        yield from (f"similar: {near['id']}: {one_line(near['summary'], 160)}" for near in result.neighbours)
+        if result.neighbours:
+            yield "if the new one replaces one of these, run the same command again with --supersedes ID"
+
+    terminal.report(result, lines)
+    rendering.warn(terminal, result.warnings)

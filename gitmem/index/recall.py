@@ -1,0 +1,91 @@
+"""Questions for search and `current`. The index must have been opened with its recall tables."""
+
+from __future__ import annotations
+
+from gitmem.index.cache import Index
+from gitmem.index.entities import today
+
+TYPE_CHECKING = False  # spares the hot paths the import of typing
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+TITLE_WEIGHT = 3
+# A memory's tier is fading * 100 + importance; within one, only the day decides its weight. This is a task's.
+OPEN_TASK = -1
+
+
+def candidates(
+    index: Index,
+    terms: Sequence[str],
+    limit: int,
+    kind: str | None = None,
+    abouts: Sequence[str] | None = None,
+    include_closed: bool = False,
+    titles_only: bool = False,
+) -> list[tuple[Any, ...]]:
+    """The best matches by FTS5's BM25: id, tier, day, length, summary, title terms and lines of terms.
+
+    `abouts` are ids, or "" for what is about nothing in particular; such an entity itself matches too.
+    """
+    # Terms hold only letters, digits, + and #, and each is quoted, so no text can be query syntax.
+    match = ("title: " if titles_only else "") + "(" + " OR ".join(f'"{term}"' for term in terms) + ")"
+    marks = ",".join("?" * len(abouts or ()))
+    filters = ["kind = ?"] * bool(kind) + [f"(about IN ({marks}) OR id IN ({marks}))"] * (abouts is not None)
+    query = f"""
+        SELECT id, tier, day, length, summary, title, body FROM (
+            SELECT number FROM words CROSS JOIN recalled ON number = words.rowid
+            WHERE {" AND ".join(["words MATCH ?", "until >= ?", *filters])}
+            ORDER BY bm25(words, {TITLE_WEIGHT}, 1), id LIMIT ?
+        ) CROSS JOIN recalled USING (number) CROSS JOIN words ON words.rowid = number
+    """
+    values = (match, "" if include_closed else today(), *([kind] if kind else ()), *(abouts or ()), *(abouts or ()))
+    return index.database.execute(query, (*values, limit)).fetchall()
+
+
+def statistics(index: Index, terms: Sequence[str]) -> tuple[int, float, dict[str, int]]:
+    """The number of entities, their mean length, and for each term how many have it."""
+    count, length = index.database.execute("SELECT entities, length FROM totals").fetchone()
+    query = "SELECT doc FROM vocabulary WHERE term = ?"
+    having = {term: (index.database.execute(query, (term,)).fetchone() or (0,))[0] for term in terms}
+    return count, length / max(count, 1), having
+
+
+def tiers(index: Index, about: str) -> list[tuple[int, int]]:
+    """Each tier that has current memories or open tasks about something, and how many."""
+    query = "SELECT tier, count(*) FROM recalled WHERE about = ? AND tier NOT NULL AND until >= ? GROUP BY tier"
+    return index.database.execute(query, (about, today())).fetchall()
+
+
+def newest_first(index: Index, about: str, tier: int) -> Iterator[tuple[str, int, str]]:
+    """The id, day and summary of a tier's entities. Rows are read only as they are asked for."""
+    query = """
+        SELECT id, day, summary FROM recalled WHERE about = ? AND tier = ? AND tier NOT NULL AND until >= ?
+        ORDER BY day DESC, id
+    """
+    return index.database.execute(query, (about, tier, today()))
+
+
+def with_summary(index: Index, about: str, summary: str) -> list[str]:
+    """The memories about something that say exactly this, current ones first."""
+    query = """
+        SELECT id FROM recalled WHERE about = ? AND tier NOT NULL AND kind = 'memory' AND summary = ?
+        ORDER BY until DESC, id
+    """
+    return [row[0] for row in index.database.execute(query, (about, summary))]
+
+
+def with_remote(index: Index, remote: str) -> list[tuple[str, str]]:
+    return index.database.execute("SELECT id, kind FROM places WHERE remote = ? ORDER BY id", (remote,)).fetchall()
+
+
+def located_on(index: Index, hosts: Sequence[str]) -> list[tuple[str, str, str, str]]:
+    """The id, kind, host and path of each location on one of `hosts`; "" is a path without a host."""
+    query = f"SELECT id, kind, host, path FROM places WHERE host IN ({','.join('?' * len(hosts))}) ORDER BY id, path"
+    return index.database.execute(query, hosts).fetchall()
+
+
+def current_memories(index: Index) -> Iterator[tuple[str, str, str]]:
+    """The id, subject and summary of every current memory."""
+    query = "SELECT id, about, summary FROM recalled WHERE kind = 'memory' AND until >= ? ORDER BY about, id"
+    return index.database.execute(query, (today(),))

@@ -1,0 +1,43 @@
+"""What makes two checkouts the same project, and the ids that follow from content."""
+
+import re
+
+_SLUG_LENGTH = 40
+
+
+def remote_key(url: str) -> str:
+    """`host/owner/name`, which every spelling of a remote shares. It never holds credentials."""
+    url = url.strip().replace("\\", "/")
+    if address := re.match(r"[A-Za-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?(/[^?#]*)?|(?:[^/]*@)?([^/:]{2,}):(.*)", url):
+        host, path = address[1] or address[3] or "", address[2] or address[4] or ""
+        url = f"{host}/{path.lstrip('/')}"
+    key = url.rstrip("/").removesuffix(".git").rstrip("/")
+    return key if key.startswith("/") else key.lower().removeprefix("www.")
+
+
+def fact_text(text: str) -> str:
+    """A remembered text as it is stored and compared: one line, with single spaces, in Unicode's composed form."""
+    import unicodedata
+
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def memory_id(fact: str, about: str | None) -> str:
+    return _derived_id(fact, f"{fact}\n{about or ''}", "memory")
+
+
+def project_id(key: str) -> str:
+    """`key` is a `remote_key`; or, for a project without a remote, `host:path`."""
+    return _derived_id(" ".join(key.split("/")[-1 if ":" in key else -2 :]), key, "project")
+
+
+def _derived_id(words: str, content: str, fallback: str) -> str:
+    import hashlib
+
+    from gitmem.model.names import slug
+    from gitmem.secret_scan import mask
+
+    start = slug(mask(words))
+    if len(start) > _SLUG_LENGTH:
+        start = start[: _SLUG_LENGTH + 1].rpartition("-")[0] or start[:_SLUG_LENGTH]
+    return f"{start or fallback}-{hashlib.sha256(content.encode(errors='replace')).hexdigest()[:8]}"

@@ -1,0 +1,41 @@
+"""The text of an entity as search sees it: a title, and lines."""
+
+import re
+from typing import Any
+
+from gitmem.model.values import Fields, strings_in
+
+_TITLE_FIELDS = ("name", "aliases", "summary")
+# The id goes into the title where it is a name; hashes and flags would only be noise.
+_UNSEARCHED = {*_TITLE_FIELDS, "id", "kind", "importance", "protected"}
+_MONTHS = "January February March April May June July August September October November December"
+_LONG_LINE = 500
+
+
+def title_of(entity_id: str, fields: Fields) -> str:
+    named = [] if fields.get("kind") == "memory" else [entity_id]  # a memory's id repeats its summary
+    return " ".join([*named, *(text for name in _TITLE_FIELDS for _, text in strings_in(fields.get(name)))])
+
+
+def lines_of(fields: Fields) -> list[str]:
+    """Every other value, line by line. A long line is split at its sentences, so that it has passages too."""
+    lines: list[str] = []
+    for name, value in fields.items():
+        if name not in _UNSEARCHED:
+            for item in value if isinstance(value, list) else [value]:
+                for line in _as_text(item).split("\n"):
+                    lines += (
+                        re.findall(r"(?s).{1,300}(?:[.!?。] |$)|.{1,300} |.{1,300}", line)
+                        if len(line) > _LONG_LINE
+                        else [line]
+                    )
+    return [line for line in lines if line.strip()]
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return " ".join(map(_as_text, value.values() if isinstance(value, dict) else value))
+    text = "" if value is None else str(value)
+    if len(text) == 10 and (date := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", text)):
+        return f"{text} ({int(date[3])} {_MONTHS.split()[int(date[2]) - 1]} {date[1]})"
+    return text

@@ -1,0 +1,88 @@
+"""Turns text in any script into the terms that search compares. Stored text and queries go the same way."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import Any
+
+import Stemmer
+
+_STOP_WORDS = """a about after all also am an and any are as at be been before being both but by can could did do does
+doing during each for from had has have having he her here hers him his how i if in into is it its just me more most
+my of on or other our out over s she should so some such t than that the their them then there these they this those
+to too up us very was we were what when where which while who whom whose why will with would you your
+а в во для до же за и из к как ли мы на но о об он она от по с со то у что это я"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+# A stemmer only trims endings, so it cannot see that these are forms of one word.
+_IRREGULAR = """begin began begun,break broke broken,bring brought,build built,buy bought,catch caught,child children,
+choose chose chosen,come came,draw drew drawn,drive drove driven,eat ate eaten,fall fell fallen,feel felt,find found,
+fly flew flown,forget forgot forgotten,get got gotten,give gave given,go went gone goes,grow grew grown,hear heard,
+hold held,keep kept,know knew known,lose lost,make made,meet met,pay paid,person people,run ran,say said,see saw seen,
+sell sold,send sent,speak spoke spoken,spend spent,take took taken,teach taught,tell told,think thought,
+throw threw thrown,win won,write wrote written"""
+_BASE_FORMS = {form: forms[0] for forms in map(str.split, _IRREGULAR.split(",")) for form in forms[1:]}
+_SCRIPTS = ((0x370, "english"), (0x400, "greek"), (0x530, "russian"), (0x600, ""), (0x700, "arabic"))
+# Scripts without spaces between words (and Korean, which glues particles on) are matched by pairs of characters.
+_UNSPACED = ((0xE00, 0xEFF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x2FFFF))
+_ASCII_WORD = r"[A-Za-z0-9]+(?:\+\+|(?<=\b[CcFf])#)?"
+
+
+def terms(text: str, is_query: bool = False) -> list[str]:
+    """In order. A query loses its stop words, unless it has nothing else."""
+    words = _words(text, is_query)
+    if is_query:
+        words = [word for word in words if word not in STOP_WORDS] or words
+    return [_stem(word) for word in words]
+
+
+def _words(text: str, is_query: bool) -> list[str]:
+    words: list[str] = []
+    for run in re.findall(_ASCII_WORD, text) if text.isascii() else _runs(text):
+        if not run.isascii() and _is_unspaced(run[0]):
+            pairs = [run[start : start + 2] for start in range(len(run) - 1)]
+            words += (pairs or [run]) if is_query else [*pairs, *run]
+        elif run.islower() or run.istitle() or run.isupper():
+            words.append(run.lower())
+        else:  # getUserId is found by its parts, and whole
+            parts = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", run).lower().split()
+            words += [*parts, run.lower()] if len(parts) > 1 else parts
+    return words
+
+
+def _runs(text: str) -> list[str]:
+    """Words, without the accents that people leave out when they type."""
+    plain = unicodedata.normalize("NFKD", text.replace("ı", "i").replace("ß", "ss").replace("ς", "σ"))
+    # The breve stays on Cyrillic й, which the stemmer needs.
+    plain = unicodedata.normalize("NFC", re.sub("(?<![иИ])\u0306|[\u0300-\u0305\u0307-\u036f]", "", plain))
+    spaced, was_unspaced = [], False
+    for character in plain:
+        is_unspaced = character > "\u0dff" and _is_unspaced(character)
+        is_in_word = character.isalnum() or character in "+#" or unicodedata.category(character)[0] == "M"
+        spaced.append(" " * (is_unspaced != was_unspaced) + (character if is_in_word else " "))
+        was_unspaced = is_unspaced
+    runs: list[str] = []
+    for run in "".join(spaced).split():
+        runs += re.findall(_ASCII_WORD, run) if run.isascii() else re.findall("[^+#]+", run)
+    return runs
+
+
+def _is_unspaced(character: str) -> bool:
+    return any(first <= ord(character) <= last for first, last in _UNSPACED)
+
+
+_stems: dict[str, str] = {}
+
+
+def _stem(word: str) -> str:
+    stem = _stems.get(word)
+    if stem is None:
+        language = next((language for end, language in _SCRIPTS if ord(word[0]) < end), "")
+        stem = (_stemmer(language).stemWord(_BASE_FORMS.get(word, word)) or word) if language else word
+        if len(_stems) < 200_000:
+            _stems[word] = stem
+    return stem
+
+
+@cache
+def _stemmer(language: str) -> Any:
+    return Stemmer.Stemmer(language, 0)

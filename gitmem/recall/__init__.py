@@ -1,0 +1,1 @@
+"""What an agent uses all day: remembering, searching, and the context for a session. No model, no network."""

@@ -1,0 +1,112 @@
+"""`review`: what needs another look, each with the command that settles it."""
+
+import os
+import shlex
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from gitmem.core import conflicts, drafts
+from gitmem.core.context import Context
+from gitmem.index import entities
+from gitmem.index.cache import RECALL, Index
+from gitmem.model.yaml_write import inline
+from gitmem.recall import likeness, staleness
+from gitmem.recall.surroundings import Surroundings
+
+_ABANDONED_AFTER_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Concern:
+    """`type` is anchor, location, read_first, related, expired, duplicate, conflict or draft.
+
+    `command` settles it in the likeliest way; `alternative`, if there is one, in the other.
+    """
+
+    type: str
+    id: str
+    message: str
+    command: str
+    alternative: str | None = None
+
+
+def review(context: Context, folder: str) -> list[Concern]:
+    def concerns(index: Index) -> list[Concern]:
+        here = Surroundings(context, index, folder)
+        found = [
+            c
+            for entity_id, kind, fields in entities.reviewable(index)
+            for c in _of(index, here, entity_id, kind, fields)
+        ]
+        for one, other in likeness.near_duplicates(index):
+            supersede = _propose(one, "--set", "status=superseded", "--set", f"superseded_by={other}")
+            found.append(
+                Concern(
+                    "duplicate", one, f"is worded almost like {other}; read both", supersede, f"gitmem forget {other}"
+                )
+            )
+        for conflict in conflicts.recorded(index):
+            resolve = f"gitmem resolve {shlex.quote(conflict.id)}"
+            message = f"a sync met rival values of {conflict.field}"
+            found.append(Concern("conflict", conflict.entity, message, f"{resolve} --keep", f"{resolve} --other"))
+        return found
+
+    return [*context.consult(concerns, RECALL), *_abandoned_drafts(context)]
+
+
+def _of(index: Index, here: Surroundings, entity_id: str, kind: str, fields: dict[str, Any]) -> Iterator[Concern]:
+    forget = f"gitmem forget {shlex.quote(entity_id)}"
+    if entities.closed_as(kind, fields) == "expired":
+        yield Concern(
+            "expired", entity_id, f"expired on {fields['expires']}", forget, _propose(entity_id, "--unset", "expires")
+        )
+        return
+    for path, present in staleness.stale_anchors(fields, here):
+        change = ("--add", {"path": path, "blob": present}) if present else ("--remove", {"path": path})
+        still_true = _propose(entity_id, change[0], f"anchors={inline(change[1])}")
+        yield Concern("anchor", entity_id, staleness.described([(path, present)]), still_true, forget)
+    for place in _items(fields, "locations", dict):
+        path = place.get("path")
+        if here.host and place.get("host") == here.host and isinstance(path, str) and _is_missing(None, path):
+            yield Concern("location", entity_id, f"{path} is not on this host", _removal(entity_id, "locations", place))
+    root = here.root_of(entity_id)
+    for path in _items(fields, "read_first", str):
+        if (root or entity_id == here.host) and _is_missing(root, path):
+            yield Concern(
+                "read_first", entity_id, f"{path} is not on this host", _removal(entity_id, "read_first", path)
+            )
+    for link in _items(fields, "related", dict):
+        if isinstance(link.get("id"), str) and not entities.files_of(index, link["id"]):
+            message = f"is related to {link['id']!r}, which does not exist"
+            yield Concern("related", entity_id, message, _removal(entity_id, "related", link))
+
+
+def _is_missing(root: str | None, path: str) -> bool:
+    """False for a URL, and for a relative path with nothing to be relative to."""
+    full = os.path.join(root or "", os.path.expanduser(path))
+    return "://" not in path and os.path.isabs(full) and not any(map(os.path.exists, (full, full.partition("#")[0])))
+
+
+def _abandoned_drafts(context: Context) -> Iterator[Concern]:
+    for name, tip in sorted(context.repository.refs(drafts.DRAFTS).items()):
+        days = int(time.time() - int(context.objects.commit(tip).author.split()[-2])) // 86400
+        if days >= _ABANDONED_AFTER_DAYS:
+            quoted = shlex.quote(name)
+            yield Concern(
+                "draft", name, f"has waited for {days} days", f"gitmem merge {quoted}", f"gitmem discard {quoted}"
+            )
+
+
+def _items(fields: dict[str, Any], name: str, item_type: type) -> list[Any]:
+    value = fields.get(name)
+    return [item for item in value if isinstance(item, item_type)] if isinstance(value, list) else []
+
+
+def _removal(entity_id: str, name: str, item: Any) -> str:
+    return _propose(entity_id, "--remove", f"{name}={item if isinstance(item, str) else inline(item)}")
+
+
+def _propose(entity_id: str, *flags: str) -> str:
+    return shlex.join(["gitmem", "propose", entity_id, *flags, "--merge"])

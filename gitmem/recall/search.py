@@ -1,0 +1,77 @@
+"""`search`: every field of every entity, by words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitmem.core import lookup
+from gitmem.core.context import Context
+from gitmem.errors import UsageError
+from gitmem.index import entities
+from gitmem.index.cache import RECALL, Index
+from gitmem.model import searchable
+from gitmem.model.terms import terms
+from gitmem.recall import ranking
+from gitmem.recall.periods import period_in
+
+# About what one rare word of the query is worth.
+_PERIOD_BONUS = 4
+_SNIPPET_WORDS = 30
+
+
+@dataclass(frozen=True)
+class Found:
+    """A search result. `snippet` is the part that matches best; `status` is as in `Listed`."""
+
+    id: str
+    kind: str
+    name: str
+    summary: str
+    status: str | None
+    score: float
+    snippet: str
+
+
+def search(
+    context: Context, query: str, kind: str | None, about: str | None, include_closed: bool, limit: int
+) -> list[Found]:
+    if limit < 0:
+        raise UsageError("limit cannot be negative", "gitmem search --help")
+    wanted, period, kind = ranking.query_terms(query), period_in(query[:4000]), kind and lookup.key_of(kind)
+
+    def results(index: Index) -> list[Found]:
+        abouts = None if about is None else [lookup.require_on_main(index, about)]
+        count = min(limit, 1 << 62) or -1
+        found = ranking.matches(index, wanted, count, kind=kind, abouts=abouts, include_closed=include_closed)
+        if kind and not found:
+            lookup.require_kind(index, kind)
+        for match in found:
+            match.score += _PERIOD_BONUS if period and period.holds(match.day) else 0
+        found.sort(key=lambda match: (-round(match.score, 6), match.id))
+        return [_found(index, match, set(wanted)) for match in found[: limit or None]]
+
+    return context.consult(results, RECALL)
+
+
+def _found(index: Index, match: ranking.Match, wanted: set[str]) -> Found:
+    stored = entities.stored_file(index, match.id)
+    assert stored
+    fields = stored[4]
+    name, title = fields.get("name"), match.summary or searchable.title_of(match.id, fields)
+    texts = [title] if match.line is None else [title, searchable.lines_of(fields)[match.line]]
+    best = max(texts, key=lambda text: len(wanted.intersection(terms(text))))
+    name = name if isinstance(name, str) else match.id
+    status = entities.closed_as(stored[1], fields)
+    return Found(match.id, stored[1], name, match.summary, status, round(match.score, 3), _excerpt(best, wanted))
+
+
+def _excerpt(text: str, wanted: set[str]) -> str:
+    words = text.split()
+    if len(words) > _SNIPPET_WORDS:
+        hits = [bool(wanted.intersection(terms(word))) for word in words[:2000]]
+        start = max(range(len(hits)), key=lambda at: (hits[at], sum(hits[at : at + _SNIPPET_WORDS - 5])))
+        start = max(0, min(start - 5, len(words) - _SNIPPET_WORDS))
+        end = start + _SNIPPET_WORDS
+        words = ["…"] * (start > 0) + words[start:end] + ["…"] * (end < len(words))
+    excerpt = " ".join(words)
+    return excerpt if len(excerpt) <= 400 else excerpt[:399] + "…"

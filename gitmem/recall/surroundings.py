@@ -1,0 +1,121 @@
+"""Which host and project a folder belongs to. It reads git's files itself, to start no process."""
+
+from __future__ import annotations
+
+import os
+
+from gitmem.core.context import Context
+from gitmem.index import entities, recall
+from gitmem.index.cache import Index
+from gitmem.model.projects import remote_key
+from gitmem.model.text import from_system, one_line
+from gitmem.store.repository import Repository, read_text
+
+# Past this many locations, resolving the links in each would cost more than the whole command.
+_LOCATIONS_RESOLVED = 50
+
+
+class Surroundings:
+    """`host` and `project` are ids, or None where there is no entity. `root` is the project's folder here.
+
+    `checkout` is the git work tree around the folder, and `remote` the key of its remote.
+    """
+
+    def __init__(self, context: Context, index: Index, folder: str) -> None:
+        self._index = index
+        self.host_name = one_line(context.host_name)
+        self.host = _host_entity(index, self.host_name)
+        folder = os.path.realpath(folder)
+        self.checkout = _checkout_around(folder, context.repository)
+        self.remote = _remote_of(self.checkout) if self.checkout else None
+        self.locations = recall.located_on(index, ["", *filter(None, [self.host])])
+        self.project, self.root = self._project(folder)
+
+    @property
+    def branch(self) -> str | None:
+        head = self.checkout.head() if self.checkout else ""
+        return head.removeprefix("refs/heads/") if head.startswith("refs/heads/") else None
+
+    @property
+    def main_work_tree(self) -> str | None:
+        """The folder that all of a checkout's linked work trees share."""
+        if self.checkout is None:
+            return None
+        shared = os.path.realpath(self.checkout.common_dir)
+        return os.path.dirname(shared) if os.path.basename(shared) == ".git" else self.checkout.root
+
+    def root_of(self, entity_id: str | None) -> str | None:
+        """Where an entity's files are on this host, if that is known."""
+        if entity_id is not None and entity_id == self.project:
+            return self.root
+        folders = (os.path.expanduser(path) for owner, _, _, path in self.locations if owner == entity_id)
+        return next(filter(os.path.isdir, folders), None)
+
+    def _project(self, folder: str) -> tuple[str | None, str | None]:
+        """A location inside the checkout is the most exact; then its remote; then a location around it."""
+        top = self.checkout.root if self.checkout else None
+        found, depth = self._located(folder)
+        if top and self.main_work_tree != top and not (found and len(depth) >= len(top)):
+            twin = self.main_work_tree or top
+            found, depth = self._located(twin + folder[len(top) :])
+            depth = top + depth[len(twin) :] if len(depth) >= len(twin) else ""
+        if found and depth and (top is None or len(depth) >= len(top)):
+            return found, depth
+        if self.remote:
+            return _preferring_projects(recall.with_remote(self._index, self.remote)), top
+        return (found, depth) if found and depth else (None, top)
+
+    def _located(self, folder: str) -> tuple[str | None, str]:
+        """The entity with the deepest location that holds `folder`, and that location."""
+        inside, matches = os.path.join(os.path.normcase(folder), ""), []
+        resolve = os.path.realpath if len(self.locations) <= _LOCATIONS_RESOLVED else str
+        for entity_id, kind, _, path in self.locations:
+            full = os.path.expanduser(path) if path[:1] == "~" else path
+            if kind != "host" and "\0" not in full and os.path.isabs(full):
+                full = resolve(full).rstrip(os.sep)
+                if inside.startswith(os.path.normcase(full) + os.sep):
+                    matches.append((len(full), entity_id, kind))
+        deepest = max((match[0] for match in matches), default=0)
+        return _preferring_projects([match[1:] for match in matches if match[0] == deepest]), folder[:deepest]
+
+
+def _preferring_projects(owners: list[tuple[str, str]]) -> str | None:
+    return min(owners, key=lambda owner: (owner[1] != "project", owner[0]))[0] if owners else None
+
+
+def _host_entity(index: Index, name: str) -> str | None:
+    key = name.casefold()
+    for candidate in (key, *sorted(entity_id for _, entity_id in entities.named(index, key))):
+        if any(file[1] == "host" for file in entities.files_of(index, candidate)[:1]):
+            return candidate
+    return None
+
+
+def _checkout_around(folder: str, memory: Repository) -> Repository | None:
+    """Neither the memory itself nor a home folder that is kept in git counts as a project."""
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        if (parent := os.path.dirname(folder)) == folder:
+            return None
+        folder = parent
+    if folder in (os.path.realpath(os.path.expanduser("~")), os.path.realpath(memory.location)):
+        return None
+    try:
+        return Repository.at(folder)
+    except OSError:
+        return None
+
+
+def _remote_of(checkout: Repository) -> str | None:
+    """Origin, or else the first. Other remotes are left out: a fork is not the project that it came from."""
+    urls: dict[str, str] = {}
+    section = ""
+    for line in (read_text(checkout.path("config")) or "").splitlines():
+        name, _, value = line.strip().lstrip("\ufeff").partition("=")
+        if name.startswith("["):
+            section = name.partition("]")[0]
+        elif name.strip().lower() == "url" and section.lower().startswith("[remote "):
+            urls.setdefault(section[8:].strip('" '), value.split(" #")[0].split(" ;")[0].strip().strip('"'))
+    url = urls.get("origin") or next(iter(urls.values()), "")
+    if url.startswith("."):
+        url = os.path.normpath(os.path.join(checkout.location, url))
+    return one_line(remote_key(from_system(url))) or None
