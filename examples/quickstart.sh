@@ -3,10 +3,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-venv=${GITMEM_VENV:-.venv}
-[ -d "$venv" ] || "${PYTHON:-$(command -v python3 || echo python)}" -m venv "$venv"
-bin=$venv/bin
-[ -d "$bin" ] || bin=$venv/Scripts
+. .ci/venv.sh
 "$bin/python" -m pip install --quiet --editable .
 
 bin=$(cd "$bin" && pwd)

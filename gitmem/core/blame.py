@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gitmem import secret_scan
 from gitmem.core import changes, lookup, past, proposals
 from gitmem.core.context import Context
-from gitmem.core.log import LogEntry, authorship, subject_named
+from gitmem.core.log import Authorship, LogEntry, authorship, subject_named
 from gitmem.core.snapshot import Snapshot
 from gitmem.index import history
 from gitmem.index.cache import HISTORY
@@ -21,18 +21,11 @@ from gitmem.store.objects import FILE_MODE, Entry
 
 
 @dataclass(frozen=True)
-class BlameLine:
+class BlameLine(Authorship):
     """One scalar or list item, and the commit that introduced it."""
 
     field: str
     value: Any
-    commit: str
-    time: str
-    agent: str | None
-    session: str | None
-    host: str | None
-    author: str
-    message: str
 
 
 class _Version(NamedTuple):
@@ -95,8 +88,8 @@ def _blame(main: Snapshot, entity: EntityFile) -> list[BlameLine]:
                     del open_facts[position]
         if not open_facts:
             break
-    allowed = main.settings.allowed_secrets
-    return [BlameLine(*secret_scan.mask_values(list(fact), allowed), **origins[i]) for i, fact in enumerate(facts)]
+    shown = secret_scan.mask_values(list(map(list, facts)), main.settings.allowed_secrets)
+    return [BlameLine(field=field, value=value, **origins[i]) for i, (field, value) in enumerate(shown)]
 
 
 def _versions(main: Snapshot, subject: str) -> Iterator[_Version]:

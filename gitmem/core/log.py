@@ -17,11 +17,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class LogEntry:
-    """`time` is ISO 8601 in UTC. A commit made with plain git has an `author`, but no agent, session or host.
-
-    `message` is the subject and `body` the rest. `changes` is filled only when asked for.
-    """
+class Authorship:
+    """`time` is ISO 8601 in UTC. A commit made with plain git has an `author`, but no agent, session or host."""
 
     commit: str
     time: str
@@ -30,6 +27,12 @@ class LogEntry:
     host: str | None
     author: str
     message: str
+
+
+@dataclass(frozen=True)
+class LogEntry(Authorship):
+    """A commit: `message` is its subject and `body` the rest. `changes` is filled only when asked for."""
+
     body: str
     changed: list[str]
     changes: list[Change] | None = None

@@ -8,11 +8,10 @@ from typing import Any
 
 from gitmem.core import lookup
 from gitmem.core.context import Answer, Context
+from gitmem.core.work_check import is_hand_edited
 from gitmem.errors import UsageError
 from gitmem.index import entities
 from gitmem.index.cache import Index
-from gitmem.store import work_files
-from gitmem.store.repository import MAIN
 
 REFERRERS_SHOWN = 20
 
@@ -121,18 +120,3 @@ def _shown(context: Context, index: Index, name: str) -> Shown:
     referrers, count = entities.shown_referrers(index, entity_id, REFERRERS_SHOWN)
     referred_by = [dict(zip(("id", "kind", "field"), row, strict=True)) for row in referrers]
     return Shown(with_identity(fields, entity_id, kind), path, index.commit, referred_by, count, warnings)
-
-
-def is_hand_edited(context: Context, index: Index, path: str, blob: str, text: str) -> bool:
-    repository = context.repository
-    tree = repository.checkout_of(MAIN)
-    if not (tree and tree.root):
-        return False
-    try:
-        found = work_files.read(tree.root, path)
-        if (found and found[1] == text.encode()) or blob in work_files.blob_ids(tree.root, path):
-            return False
-    except OSError:
-        return False
-    # A writer passing by makes the file differ too.
-    return not repository.has_writer() and repository.ref(MAIN) == index.commit

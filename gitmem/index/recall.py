@@ -15,21 +15,23 @@ TITLE_WEIGHT = 3
 OPEN_TASK = -1
 
 
+def joined(terms: Sequence[str], operator: str, titles_only: bool = False) -> str:
+    """An FTS5 expression. Terms hold only letters, digits, + and #, and are quoted, so no text can be syntax."""
+    return ("title: " if titles_only else "") + "(" + f" {operator} ".join(f'"{term}"' for term in terms) + ")"
+
+
 def candidates(
     index: Index,
-    terms: Sequence[str],
+    match: str,
     limit: int,
     kind: str | None = None,
     abouts: Sequence[str] | None = None,
     include_closed: bool = False,
-    titles_only: bool = False,
 ) -> list[tuple[Any, ...]]:
-    """The best matches by FTS5's BM25: id, tier, day, length, summary, title terms and lines of terms.
+    """An expression's best matches by BM25: id, tier, day, length, summary, title terms and lines of terms.
 
     `abouts` are ids, or "" for what is about nothing in particular; such an entity itself matches too.
     """
-    # Terms hold only letters, digits, + and #, and each is quoted, so no text can be query syntax.
-    match = ("title: " if titles_only else "") + "(" + " OR ".join(f'"{term}"' for term in terms) + ")"
     marks = ",".join("?" * len(abouts or ()))
     filters = ["kind = ?"] * bool(kind) + [f"(about IN ({marks}) OR id IN ({marks}))"] * (abouts is not None)
     query = f"""
@@ -81,8 +83,8 @@ def with_remote(index: Index, remote: str) -> list[tuple[str, str]]:
 
 def located_on(index: Index, hosts: Sequence[str]) -> list[tuple[str, str, str, str]]:
     """The id, kind, host and path of each location on one of `hosts`; "" is a path without a host."""
-    query = f"SELECT id, kind, host, path FROM places WHERE host IN ({','.join('?' * len(hosts))}) ORDER BY id, path"
-    return index.database.execute(query, hosts).fetchall()
+    query = f"SELECT id, kind, host, path FROM places WHERE host IN ({','.join('?' * len(hosts))}) "
+    return sorted(index.database.execute(query, hosts))
 
 
 def current_memories(index: Index) -> Iterator[tuple[str, str, str]]:

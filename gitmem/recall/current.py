@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gitmem.core.context import Context
-from gitmem.core.reading import is_hand_edited
+from gitmem.core.work_check import is_hand_edited
 from gitmem.errors import UsageError
 from gitmem.index import entities, recall
 from gitmem.index.cache import RECALL, Index

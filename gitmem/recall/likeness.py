@@ -17,7 +17,8 @@ def neighbours(index: Index, text: str, about: str | None, skipped: Container[st
     words = set(query_terms(text))
     if not words:
         return []
-    rows = recall.candidates(index, sorted(words), 12, kind="memory", abouts=["", about or ""], titles_only=True)
+    expression = recall.joined(sorted(words), "OR", titles_only=True)
+    rows = recall.candidates(index, expression, 12, kind="memory", abouts=["", about or ""])
     scored = sorted(
         (-_likeness(words, set(query_terms(row[4]))), row[0], row[4]) for row in rows if row[0] not in skipped
     )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 from gitmem.index import recall
@@ -14,6 +14,7 @@ from gitmem.model.terms import terms
 
 CANDIDATES = 40
 _MOST_TERMS = 64
+_MANY_ROWS = 2000
 # BM25's usual constants: how soon repeats stop counting, and how much length counts against a text.
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
 _PHRASE_WEIGHT = 0.5
@@ -38,15 +39,32 @@ def matches(index: Index, wanted: Sequence[str], count: int, **filters: Any) -> 
     in a long text beat words scattered through it; and the query's pairs of words, found side by side.
     """
     distinct = list(dict.fromkeys(wanted))
-    rows = (
-        recall.candidates(index, distinct, count if count < 0 else max(count, CANDIDATES), **filters) if wanted else []
-    )
-    if not rows:
-        return []
     entity_count, mean_length, having = recall.statistics(index, distinct)
+    pool, rows = count if count < 0 else max(count, CANDIDATES), []
+    for expression in _narrowest_first(having, may_narrow=pool > 0):
+        rows = recall.candidates(index, expression, pool, **filters)
+        if len(rows) == pool:
+            break
     rarity = {term: math.log(1 + (entity_count - n + 0.5) / (n + 0.5)) for term, n in having.items()}
     phrases = {f" {one} {other} ": min(rarity[one], rarity[other]) for one, other in pairwise(wanted)}
     return [_scored(row, rarity, phrases, mean_length) for row in rows]
+
+
+def _narrowest_first(having: dict[str, int], may_narrow: bool) -> Iterator[str]:
+    """Expressions to try until one gives enough candidates. The last finds whatever has any of the terms.
+
+    FTS5 scores every row that it finds. When that would be thousands, those with all the terms, or
+    with the rare ones, are enough: the others could hardly outrank them.
+    """
+    present = sorted((term for term in having if having[term]), key=lambda term: (having[term], term))
+    if may_narrow and sum(having.values()) > _MANY_ROWS:
+        yield recall.joined(present, "AND", titles_only=True)
+        yield recall.joined(present, "AND")
+        totals = accumulate(having[term] for term in present)
+        if rare := [term for term, total in zip(present, totals, strict=True) if total <= _MANY_ROWS]:
+            yield f"{recall.joined(rare, 'OR')} AND {recall.joined(present, 'OR')}"
+    if present:
+        yield recall.joined(present, "OR")
 
 
 def _scored(row: tuple[Any, ...], rarity: dict[str, float], phrases: dict[str, float], mean_length: float) -> Match:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gitmem.core.context import Context
-from gitmem.core.reading import Shown
 from gitmem.index.cache import RECALL
 from gitmem.recall.surroundings import Surroundings
+
+if TYPE_CHECKING:
+    from gitmem.core.reading import Shown
 
 
 def content_hash(root: str, path: str) -> str | None:

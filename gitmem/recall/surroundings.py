@@ -68,13 +68,14 @@ class Surroundings:
     def _located(self, folder: str) -> tuple[str | None, str]:
         """The entity with the deepest location that holds `folder`, and that location."""
         inside, matches = os.path.join(os.path.normcase(folder), ""), []
-        resolve = os.path.realpath if len(self.locations) <= _LOCATIONS_RESOLVED else str
+        resolves = len(self.locations) <= _LOCATIONS_RESOLVED
         for entity_id, kind, _, path in self.locations:
             full = os.path.expanduser(path) if path[:1] == "~" else path
-            if kind != "host" and "\0" not in full and os.path.isabs(full):
-                full = resolve(full).rstrip(os.sep)
-                if inside.startswith(os.path.normcase(full) + os.sep):
-                    matches.append((len(full), entity_id, kind))
+            if resolves and "\0" not in full and os.path.isabs(full):
+                full = os.path.realpath(full)
+            full = full.rstrip(os.sep)
+            if inside.startswith(os.path.normcase(full) + os.sep) and kind != "host":
+                matches.append((len(full), entity_id, kind))
         deepest = max((match[0] for match in matches), default=0)
         return _preferring_projects([match[1:] for match in matches if match[0] == deepest]), folder[:deepest]
 

@@ -106,3 +106,11 @@ def test_answers_are_the_same_after_edits_as_after_a_rebuild(repo, in_blog):
     before = [repo.json(*question) for question in questions]
     (repo.path / ".git/gitmem/cache.sqlite").unlink()
     assert [repo.json(*question) for question in questions] == before
+
+
+def test_when_thousands_match_the_best_still_come_first(repo):
+    common = {f"m{n}": "common filler" if n % 2 else "common padding" for n in range(1100)}
+    store(repo, **common, rare="unusual", best="unusual common filler")
+    assert found(repo, "unusual common filler padding")[:2] == ["best", "rare"]
+    assert {row["summary"] for row in repo.json("search", "common filler padding")} <= {*common.values()}
+    assert len(found(repo, "common filler padding", "--limit", "0")) == 1101
