@@ -74,6 +74,9 @@ def _environment(context: Context) -> Iterator[_Trouble]:
         yield _Trouble(f"{version} is too old", "install git {}.{} or later".format(*_OLDEST_GIT))
     if not yaml.__with_libyaml__:
         yield _Trouble("PyYAML lacks its C parser, so rebuilding is slow", "reinstall PyYAML from a wheel", False)
+    with closing(sqlite3.connect(":memory:")) as database:
+        if ("ENABLE_FTS5",) not in database.execute("PRAGMA compile_options"):
+            yield _Trouble("SQLite lacks FTS5, which search, current and remember need", "use another Python build")
     folder = context.repository.common_dir
     if not os.access(folder, os.W_OK):
         yield _Trouble("the repository is read-only here", f"give this process write access to {folder}", False)

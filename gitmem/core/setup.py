@@ -11,7 +11,7 @@ from gitmem.core.config import Config, short_host_name
 from gitmem.core.context import Caller, Context
 from gitmem.errors import GitmemError, InvalidError
 from gitmem.index import stored
-from gitmem.index.cache import ENTITIES, RECALL
+from gitmem.index.cache import RECALL
 from gitmem.model import paths, provenance
 from gitmem.store import create, git, landing
 from gitmem.store.repository import MAIN, Repository
@@ -55,7 +55,10 @@ def initialize(root: str, caller: Caller, adopt_as_default: bool, is_new: bool =
         main = repository.ref(MAIN) or ""
         if not stored.is_memory(context.objects, context.objects.commit(main).tree):
             raise occupied(root, "a git repository that is not a memory")
-        commit = context.consult(lambda index: index.commit, depth=RECALL if created else ENTITIES)
+        commit = context.consult(lambda index: index.commit)
+        # Built now, while it is small, so that no agent's first search has to wait for it.
+        with suppress(GitmemError):
+            context.consult(lambda index: None, RECALL)
         if repository.root:
             create.remove_unfinished(repository.root)
             create.install_hook(repository)

@@ -80,7 +80,7 @@ def _carry_out(context: Context, request: Request, stage: Callable[[Snapshot], S
             draft = plan.staged.draft
             if context.repository.ref(draft.ref) != draft.stored:
                 plan = planned()
-            elif request.merge and context.repository.ref(MAIN) != plan.main:
+            elif context.repository.ref(MAIN) != plan.main:  # for a draft too: a purge may have removed its base
                 plan = planned(plan.staged if len(plan.staged.changed_paths) > _RESTAGE_LIMIT else None)
             try:
                 refusal = _execute(context, plan, request) if _has_work(plan, request) else None

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from gitmem.model import constraints, names
+from gitmem.model import constraints, limits, names
 from gitmem.model.kinds import UNTYPED, Field
 from gitmem.model.text import one_line
 from gitmem.model.values import Fields, Flaw, Place, Plain
@@ -67,7 +67,9 @@ def _typed_record(record: Field, value: dict[str, Any], flaws: list[Flaw], place
         if field is None:
             # In {note: fast, cheap} the comma ends the note, and "cheap" becomes a field without a value.
             is_cut_off = item is None and place
-            flaws.append(Flaw((*place, str(name)), _CUT_OFF if is_cut_off else unknown_field(record, str(name))))
+            # Suggestions are slow, and only so many flaws are ever shown.
+            advice = unknown_field(record, str(name)) if len(flaws) <= limits.MAX_PROBLEMS_PER_FILE else "is unknown"
+            flaws.append(Flaw((*place, str(name)), _CUT_OFF if is_cut_off else advice))
         elif item is None or (item == [] and field.type != "any"):
             continue
         result[str(name)] = typed(field or UNTYPED, item, flaws, (*place, name))

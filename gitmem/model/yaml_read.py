@@ -59,14 +59,17 @@ def split_documents(text: str) -> Iterator[tuple[int, str]]:
     """Each document of a stream, with the comments above it and the number of lines before it."""
     lines: list[str] = []
     skipped, has_content = 0, False
+    marker_at: int | None = None
     for number, line in enumerate([*text.removesuffix("\n").split("\n"), "---"]):
         is_marker = line[:3] in ("---", "...") and line[3:4] in ("", " ", "\t")
         if is_marker and has_content:
             yield skipped, "\n".join(lines) + "\n"
-            lines, skipped, has_content = [], number, False
+            lines, skipped, has_content, marker_at = [], number, False, None
         # A blank line stands in for what is dropped, so that line numbers stay right.
         if is_marker:
-            lines = ["" if earlier.startswith("---") else earlier for earlier in lines]
+            if marker_at is not None:
+                lines[marker_at] = ""
+            marker_at = len(lines)
         is_dropped = not has_content and (line.startswith("%") or (is_marker and line[0] == "."))
         lines.append("" if is_dropped else line)
         has_content = has_content or lines[-1][3 * is_marker :].lstrip()[:1] not in ("", "#")

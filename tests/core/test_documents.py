@@ -125,3 +125,9 @@ def test_a_large_file_is_stored_as_one_pack_and_reports_progress(repo):
     assert len(repo.ids("memory")) == 600
     assert len(list((repo.path / ".git/objects/pack").glob("*.pack"))) == 1
     repo.assert_sound()
+
+
+def test_a_flood_of_faults_or_markers_is_refused_with_a_bounded_list(repo):
+    text = "---\n" * 100_000 + "id: a\nkind: task\n" + "".join(f"field{n}: x\n" for n in range(40_000))
+    found = repo.problems("propose", "--file", "-", stdin=text)
+    assert (len(found), found[0]["message"]) == (201, "has 39,800 more problems than are listed")
