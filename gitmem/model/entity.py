@@ -62,9 +62,9 @@ def entity_from(document: Document, schema: Schema) -> EntityFile:
     entity_id = paths.entity_id_at(path) or ""
     stated = data and data.get("kind")
     folder = path.split("/")[1] if path.count("/") > 1 else ""
-    kind = str(stated) if isinstance(stated, str) else folder
+    kind = stated.lower() if isinstance(stated, str) else folder
     if data is not None:
-        data = typed_entity(data, kind, schema, flaws)
+        data = typed_entity(data | {"kind": kind} if isinstance(stated, str) else data, kind, schema, flaws)
         if fault := names.id_fault(entity_id):
             flaws.append(Flaw(("id",), fault))
         elif data.get("id", entity_id) != entity_id:

@@ -34,6 +34,9 @@ def typed(field: Field, value: Any, flaws: list[Flaw], place: Place = ()) -> Any
     if field.one_line and ("\n" in result or "\r" in result):
         flaws.append(_flaw(field, place, "must be a single line"))
     if field.rules:
+        if isinstance(result, str) and result not in (choices := field.rules.get("allowed", (result,))):
+            alike = [choice for choice in choices if choice.casefold() == result.casefold()]
+            result = alike[0] if len(alike) == 1 else result
         for message in constraints.violations(field.rules, result):
             flaws.append(_flaw(field, place, message))
     return result

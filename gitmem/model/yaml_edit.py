@@ -78,7 +78,7 @@ def tidied(text: str, data: Fields, settled_lines: set[str]) -> str:
             if len(place) == 1 and layout.text[line].strip() == f"{place[0]}:":
                 splices.append(_Splice(line.start, line.stop, ""))
             continue
-        is_safe = isinstance(value, str) and value and not yaml_write.reads_as_other_type(value)
+        is_safe = value == node.value and value and not yaml_write.reads_as_other_type(value)
         if not is_safe and layout.text[start:end] == node.value:
             splices.append(_Splice(start, end, yaml_write.inline(value)))
     return _apply(layout.text, list(dict.fromkeys(splices)))  # an alias repeats its anchor's nodes

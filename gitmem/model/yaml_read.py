@@ -193,6 +193,10 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> UnreadableError:
     number = min(mark.line, len(lines) - 1) if mark else 0
     if "\t" in lines[number].removesuffix(lines[number].lstrip()):
         advice = "indent with spaces, not tabs"
+    elif lines[number].startswith("```"):
+        advice = "remove the Markdown code fence"
+    elif ":\xa0" in text:
+        advice = "a colon is followed by a no-break space; type an ordinary one"
     elif "mapping values" in problem:
         advice = "quote a value that holds ': '"
     else:

@@ -131,3 +131,9 @@ def test_a_flood_of_faults_or_markers_is_refused_with_a_bounded_list(repo):
     text = "---\n" * 100_000 + "id: a\nkind: task\n" + "".join(f"field{n}: x\n" for n in range(40_000))
     found = repo.problems("propose", "--file", "-", stdin=text)
     assert (len(found), found[0]["message"]) == (201, "has 39,800 more problems than are listed")
+
+
+@pytest.mark.parametrize("comment", ["", "# mine\n"])
+def test_a_kind_or_a_choice_may_be_in_any_letter_case(repo, comment):
+    propose(repo, f"{comment}id: t\nkind: Task\nstatus: DOING\n")
+    assert repo.read("entities/task/t.yaml") == f"{comment}id: t\nkind: task\nstatus: doing\n"

@@ -35,6 +35,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
         ("a:\n\t- b\n", 2, "spaces, not tabs"),
         ("a: 1\nb: 'open\nc: 2\n", 2, "not valid YAML"),
         ("a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> x\n", 2, "conflict markers"),
+        ("```yaml\na: 1\n```\n", 1, "code fence"),
+        ("a:\xa01\nb: 2\n", 2, "no-break space"),
         ("a: *Italic*\n", 1, "quote a value"),
         ("a: !!python/object/apply:os.getcwd []\n", 1, "YAML tag"),
         ("a: {{ x }}\n", 1, "quote text with braces"),
