@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 TITLE_WEIGHT = 3
-# A memory's tier is fading * 100 + importance; within one, only the day decides its weight. This is a task's.
-OPEN_TASK = -1
+# A memory's tier is fading * 100 + importance; within one, only the day decides its weight. Open tasks
+# have these, in the order in which they are shown.
+TASK_IN_HAND, TASK_WAITING = -2, -1
 
 
 def joined(terms: Sequence[str], operator: str, titles_only: bool = False) -> str:

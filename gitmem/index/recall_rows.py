@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from gitmem.index.entities import IS_THE_ENTITY, decoded
-from gitmem.index.recall import OPEN_TASK
+from gitmem.index.recall import TASK_IN_HAND, TASK_WAITING
 from gitmem.model import projects, searchable, standing
 from gitmem.model.terms import terms
 from gitmem.model.values import Fields
@@ -75,7 +75,8 @@ def _add(
 
 def _tier(kind: str, fields: Fields) -> int | None:
     if kind == "task":
-        return None if fields.get("status") in ("done", "cancelled") else OPEN_TASK
+        status = fields.get("status")
+        return None if status in ("done", "cancelled") else TASK_IN_HAND if status == "doing" else TASK_WAITING
     if kind != "memory":
         return None
     given = fields.get("importance")

@@ -12,7 +12,11 @@ def remote_key(url: str) -> str:
         host, path = address[1] or address[3] or "", address[2] or address[4] or ""
         url = f"{host}/{path.lstrip('/')}"
     key = url.rstrip("/").removesuffix(".git").rstrip("/")
-    return key if key.startswith("/") else key.lower().removeprefix("www.")
+    if key.startswith("/"):
+        return key
+    # Hosting services give SSH a host name of its own, and Azure another path as well.
+    key = re.sub(r"^(www|ssh|altssh)\.(?=[^/]+\.)", "", key.lower())
+    return key.replace("dev.azure.com/v3/", "dev.azure.com/").replace("/_git/", "/")
 
 
 def fact_text(text: str) -> str:

@@ -24,6 +24,13 @@ _BASE_FORMS = {form: forms[0] for forms in map(str.split, _IRREGULAR.split(","))
 _SCRIPTS = ((0x370, "english"), (0x400, "greek"), (0x530, "russian"), (0x600, ""), (0x700, "arabic"))
 # Scripts without spaces between words (and Korean, which glues particles on) are matched by pairs of characters.
 _UNSPACED = ((0xE00, 0xEFF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x2FFFF))
+_PART_BOUNDARY = (
+    r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z][A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z]{2})(?=[0-9])"
+)
+# Letters that have no decomposed form from which an accent could be dropped.
+_PLAIN_LETTERS = str.maketrans({"ß": "ss", "æ": "ae", "Æ": "Ae"} | dict(zip("ıςłŁøØđĐ", "iσlLoOdD", strict=True)))
+# Accents, the vowel points of Hebrew and Arabic, and Devanagari's nukta. Cyrillic й keeps its breve, for the stemmer.
+_OPTIONAL_MARKS = "(?<![иИ])\u0306|[\u0300-\u0305\u0307-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u093c]"
 _ASCII_WORD = r"[A-Za-z0-9]+(?:\+\+|(?<=\b[CcFf])#)?"
 
 
@@ -41,19 +48,19 @@ def _words(text: str, is_query: bool) -> list[str]:
         if not run.isascii() and _is_unspaced(run[0]):
             pairs = [run[start : start + 2] for start in range(len(run) - 1)]
             words += (pairs or [run]) if is_query else [*pairs, *run]
-        elif run.islower() or run.istitle() or run.isupper():
+        elif run.isalpha() and (run.islower() or run.istitle() or run.isupper()):
             words.append(run.lower())
-        else:  # getUserId is found by its parts, and whole
-            parts = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", run).lower().split()
-            words += [*parts, run.lower()] if len(parts) > 1 else parts
+        else:  # getUserId and OAuth2 are found by their parts, and whole; a hash has too many to mean anything
+            parts = re.sub(_PART_BOUNDARY, " ", re.sub(r"(?<=[A-Z]{2})s$", "", run)).lower().split()
+            is_hash = len(parts) > 4 and any(map(str.isdigit, parts))
+            words += [run.lower()] if is_hash else parts if len(parts) == 1 else [*parts, run.lower()]
     return words
 
 
 def _runs(text: str) -> list[str]:
     """Words, without the accents that people leave out when they type."""
-    plain = unicodedata.normalize("NFKD", text.replace("ı", "i").replace("ß", "ss").replace("ς", "σ"))
-    # The breve stays on Cyrillic й, which the stemmer needs.
-    plain = unicodedata.normalize("NFC", re.sub("(?<![иИ])\u0306|[\u0300-\u0305\u0307-\u036f]", "", plain))
+    decomposed = unicodedata.normalize("NFKD", text.translate(_PLAIN_LETTERS))
+    plain = unicodedata.normalize("NFC", re.sub(_OPTIONAL_MARKS, "", decomposed))
     spaced, was_unspaced = [], False
     for character in plain:
         is_unspaced = character > "\u0dff" and _is_unspaced(character)

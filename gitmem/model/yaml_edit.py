@@ -65,7 +65,8 @@ def tidied(text: str, data: Fields, settled_lines: set[str]) -> str:
     """A person's `text` without blank fields, and with quotes where parsers would misread `data`."""
     layout = Layout(text)
     splices = []
-    for place, node in layout.scalars():
+    # Of two equal keys only the first was read, so only that may be respelled.
+    for place, node in dict(reversed(list(layout.scalars()))).items():
         start, end = layout.start(node), layout.end(node)
         line = slice(layout.line_start(start), layout.next_line(end))
         if node.style or layout.text[line].rstrip("\n") in settled_lines:

@@ -48,7 +48,7 @@ class _Briefing:
         self._context, self._index, self._explain = context, index, explain
         self._here = here = Surroundings(context, index, folder)
         self._topic = _branch_topic(here.branch) if task is None else task
-        abouts = dict.fromkeys(filter(None, (here.project, here.host)))
+        abouts = dict.fromkeys(filter(None, (here.project, here.whole_checkout, here.host)))
         self._tiers = [(about, *tier) for about in (*abouts, "") for tier in recall.tiers(index, about)]
         self._described: dict[str, dict[str, Any]] = {}
 
@@ -82,19 +82,24 @@ class _Briefing:
         return Section(heading, lines, len(lines), 0.15, f"gitmem show {here.host}")
 
     def _project(self) -> Section:
-        project, fields = self._here.project, self._fields(self._here.project)
-        lines = _rules(fields)
-        heading = _heading("Project", project, fields) if project else "# No project is recorded for this folder"
-        return Section(heading, lines, len(lines), 0.4, f"gitmem show {project}")
+        here, fields = self._here, self._fields(self._here.project)
+        lines, heading = _rules(fields), "# No project is recorded for this folder"
+        if here.project:
+            is_part = here.whole_checkout not in (None, here.project)
+            heading = _heading("Project", here.project + f" (part of {here.whole_checkout})" * is_part, fields)
+            lines += _rules(self._fields(here.whole_checkout)) if is_part else []
+        elif here.remote:
+            heading += f" (if one has moved here: gitmem propose ID --set repo={here.remote} --merge)"
+        return Section(one_line(heading, 300), lines, len(lines), 0.4, f"gitmem show {here.project}")
 
     def _tasks(self) -> Section:
-        open_tasks = [(about, count) for about, tier, count in self._tiers if tier == recall.OPEN_TASK]
-        rows = (row for about, _ in open_tasks for row in recall.newest_first(self._index, about, recall.OPEN_TASK))
+        tiers = sorted((row for row in self._tiers if row[1] < 0), key=lambda row: row[1])
+        rows = (row for about, tier, _ in tiers for row in recall.newest_first(self._index, about, tier))
         lines = (_task_line(entity_id, self._fields(entity_id)) for entity_id, _, _ in rows)
-        return Section("# Open tasks", lines, sum(count for _, count in open_tasks), 0.15, "gitmem list task")
+        return Section("# Open tasks", lines, sum(row[2] for row in tiers), 0.15, "gitmem list task")
 
     def _attention(self) -> Section:
-        in_scope, lines = {"", self._here.project, self._here.host}, []
+        in_scope, lines = {"", self._here.project, self._here.whole_checkout, self._here.host}, []
         for entity_id, fields in entities.with_conflicts(self._index):
             if str(fields.get("about", "")) in in_scope:
                 names = ", ".join(str(r.get("field")) for r in _items(fields, "conflicts") if isinstance(r, dict))
@@ -116,7 +121,7 @@ class _Briefing:
         return [file[0].rpartition("/")[2] for file in files if is_hand_edited(self._context, self._index, *file)]
 
     def _memories(self) -> Section:
-        tiers = [row for row in self._tiers if row[1] != recall.OPEN_TASK]
+        tiers = [row for row in self._tiers if row[1] > 0]
         lines = map(self._memory_line, memories.weighed(self._index, [row[:2] for row in tiers], self._topic))
         heading = "# Memories (open one with: gitmem show ID)"
         return Section(heading, lines, sum(row[2] for row in tiers), 0.23, "gitmem search WORDS")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gitmem.core import lookup, proposals
+from gitmem.core import proposals
 from gitmem.core.workspace import Edit, Source, Workspace
 from gitmem.core.write_path import WriteResult
 from gitmem.errors import InvalidError, NotFoundError, UsageError
@@ -17,6 +17,7 @@ from gitmem.model.text import one_line, printable
 from gitmem.problem import Problem
 from gitmem.recall import likeness, staleness
 from gitmem.recall.surroundings import Surroundings
+from gitmem.secret_scan import mask
 
 _CLOSING_FIELDS = ["status", "superseded_by"]
 _LONGEST_FACT = 2000
@@ -85,6 +86,23 @@ class Remembering:
         workspace.subject = f"memory/{self.id}: remember"
         skipped = {self.id, *(old.id for old in replaced)}
         self.neighbours = likeness.neighbours(workspace.index, printable(self.text), self.about, skipped)
+        if existing:
+            self._compare_with(workspace, existing, skipped)
+        for old in replaced:
+            if (scope := old.fields.get("about")) != self.about:
+                where = f"for {scope}" if scope else "everywhere"
+                workspace.notes.append(f"{old.id} applied {where} and is now closed there; undo: gitmem revert HEAD")
+        if str(self.details.get("expires", "9999")) < entities.today():
+            workspace.notes.append("it has expired already, so only --all shows it")
+
+    def _compare_with(self, workspace: Workspace, existing: EntityFile, skipped: set[str]) -> None:
+        if existing.fields.get("body") not in (None, self.details.get("body") or existing.fields.get("body")):
+            workspace.notes.append(f"its earlier body was replaced; see: gitmem log {self.id} -p")
+        # What once replaced it is its rival, however differently it is worded.
+        rival = workspace.entity(str(existing.fields.get("superseded_by", "")))
+        if rival and rival.id not in skipped and not entities.closed_as(rival.kind, rival.fields):
+            others = [near for near in self.neighbours if near["id"] != rival.id]
+            self.neighbours = [{"id": rival.id, "summary": mask(str(rival.fields.get("summary")))}, *others]
 
     def _subject(self, workspace: Workspace, here: Surroundings) -> str | None:
         if self.wanted_about is not None:
@@ -93,6 +111,8 @@ class Remembering:
             return None
         if here.project is None and here.checkout is not None:
             here.project = _new_project(workspace, here)
+        else:
+            _note_new_remote(workspace, here)
         return here.project
 
     def _identity(self, workspace: Workspace) -> tuple[str, EntityFile | None]:
@@ -144,13 +164,32 @@ def _memory(workspace: Workspace, name: str) -> EntityFile:
 
 def _new_project(workspace: Workspace, here: Surroundings) -> str:
     """With a remote it holds nothing of this host's, so that every host would write the same file."""
+    entity_id = projects.project_id(here.remote) if here.remote else here.local_id
+    if existing := workspace.ids_named(entity_id):
+        return existing[0]
     folder = one_line(here.main_work_tree or "")
-    entity_id = projects.project_id(here.remote or f"{here.host_name}:{folder.replace(os.sep, '/')}")
-    if existing := lookup.find_on_main(workspace.index, entity_id) or (workspace.entity(entity_id) and entity_id):
-        return existing
-    location = {"path": folder} | ({"host": here.host} if here.host else {})
-    place = {"repo": here.remote} if here.remote else {"locations": [location]}
+    if here.remote:
+        place: dict[str, Any] = {"repo": here.remote}
+    elif here.host:
+        place = {"locations": [{"host": here.host, "path": folder}]}
+    else:  # a location without its host would claim that path on every machine
+        place = {"summary": f"The checkout at {folder} on {here.host_name}."}
     path = workspace.put_entity({"id": entity_id, "kind": "project", **place}, None)
     workspace.sources[path] = Source(None)
     workspace.notes.append(f"created the project {entity_id} for this checkout")
     return entity_id
+
+
+def _note_new_remote(workspace: Workspace, here: Surroundings) -> None:
+    """A project that began without a remote gets it now, or other clones would start a second project."""
+    project = workspace.entity(here.project or "")
+    is_whole = here.checkout is not None and here.root == here.checkout.root and here.whole_checkout is None
+    if (
+        here.remote
+        and is_whole
+        and project
+        and project.kind == "project"
+        and project.data
+        and "repo" not in project.data
+    ):
+        workspace.put_entity(project.data | {"repo": here.remote}, project)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from gitmem.core import lookup
 from gitmem.core.context import Context
 from gitmem.index import entities, recall
 from gitmem.index.cache import Index
-from gitmem.model.projects import remote_key
+from gitmem.model.projects import project_id, remote_key
 from gitmem.model.text import from_system, one_line
 from gitmem.store.repository import Repository, read_text
 
@@ -19,6 +20,7 @@ class Surroundings:
     """`host` and `project` are ids, or None where there is no entity. `root` is the project's folder here.
 
     `checkout` is the git work tree around the folder, and `remote` the key of its remote.
+    `whole_checkout` is the entity with that remote; in a monorepo, `project` may be a part of it.
     """
 
     def __init__(self, context: Context, index: Index, folder: str) -> None:
@@ -29,6 +31,7 @@ class Surroundings:
         self.checkout = _checkout_around(folder, context.repository)
         self.remote = _remote_of(self.checkout) if self.checkout else None
         self.locations = recall.located_on(index, ["", *filter(None, [self.host])])
+        self.whole_checkout = _preferring_projects(recall.with_remote(index, self.remote)) if self.remote else None
         self.project, self.root = self._project(folder)
 
     @property
@@ -48,6 +51,8 @@ class Surroundings:
         """Where an entity's files are on this host, if that is known."""
         if entity_id is not None and entity_id == self.project:
             return self.root
+        if entity_id is not None and entity_id == self.whole_checkout and self.checkout:
+            return self.checkout.root
         folders = (os.path.expanduser(path) for owner, _, _, path in self.locations if owner == entity_id)
         return next(filter(os.path.isdir, folders), None)
 
@@ -61,9 +66,20 @@ class Surroundings:
             depth = top + depth[len(twin) :] if len(depth) >= len(twin) else ""
         if found and depth and (top is None or len(depth) >= len(top)):
             return found, depth
-        if self.remote:
-            return _preferring_projects(recall.with_remote(self._index, self.remote)), top
-        return (found, depth) if found and depth else (None, top)
+        if top and (owner := self.whole_checkout or self._by_local_id()):
+            return owner, top
+        return (found, depth) if found and depth and not self.remote else (None, top)
+
+    @property
+    def local_id(self) -> str:
+        """The id of a project that is known only as this folder on this host."""
+        return project_id(f"{self.host_name}:{one_line(self.main_work_tree or '').replace(os.sep, '/')}")
+
+    def _by_local_id(self) -> str | None:
+        """Once such a project has a remote, only that finds it: the folder may be used again for another."""
+        entity_id = lookup.find_on_main(self._index, self.local_id)
+        stored = entities.stored_file(self._index, entity_id) if entity_id else None
+        return entity_id if stored and stored[4] and not (self.remote and "repo" in stored[4]) else None
 
     def _located(self, folder: str) -> tuple[str | None, str]:
         """The entity with the deepest location that holds `folder`, and that location."""

@@ -163,3 +163,25 @@ def test_review_lists_each_concern_and_its_commands_settle_them(repo, in_blog, w
     for concern in concerns:
         repo(*shlex.split(concern[which] or concern["command"])[1:])
     assert repo("review").out == "nothing needs a look\n"
+
+
+def test_the_task_in_hand_comes_first(repo):
+    tasks = [{"id": f"t{n}", "kind": "task", "status": "doing" if n == 9 else "todo"} for n in range(10)]
+    repo.api.propose_entities(tasks, merge=True)
+    assert "# Open tasks\n- t9 (doing)" in repo("current").out
+
+
+def test_a_part_of_a_monorepo_has_the_whole_repositorys_rules_too(repo, in_blog, monkeypatch):
+    repo.put(
+        "app",
+        "--kind",
+        "service",
+        "--add",
+        "important=Own.",
+        "--add",
+        f"locations={{host: atlas, path: {in_blog}/src}}",
+    )
+    store(repo, shared={})
+    monkeypatch.chdir(in_blog / "src")
+    assert "# Project app (part of blog)\n- Own.\n- Ask first.\n" in repo("current").out
+    assert ranked(repo) == ["shared"]

@@ -140,3 +140,22 @@ def test_a_location_counts_only_on_its_own_host_and_the_deepest_wins(repo, tmp_p
     ):
         monkeypatch.chdir(tmp_path / "work" / folder)
         assert repo.json("current", env={"GITMEM_HOST": host})["project"] == project
+
+
+def test_a_folder_is_a_project_on_its_own_host_only_until_it_gains_a_remote(repo, checkout):
+    folder = checkout(None)
+    project = remember(repo, FACT)["about"]
+    assert repo.json("current", env={"GITMEM_HOST": "elsewhere"})["project"] is None
+    git(folder, "remote", "add", "origin", "https://dev.azure.com/org/team/_git/api")
+    assert remember(repo, RIVAL)["about"] == project
+    checkout("git@ssh.dev.azure.com:v3/org/team/api", "clone")
+    assert repo.json("current")["project"] == project
+
+
+def test_surprises_are_pointed_out(repo, in_blog):
+    everywhere = remember(repo, "Port is 80.", "--global", "--body", "First.")["id"]
+    replacing = remember(repo, "Listen on 81.", "--supersedes", everywhere)
+    assert "applied everywhere" in replacing["warnings"][0]
+    again = remember(repo, "Port is 80.", "--global", "--body", "Second.")
+    assert (again["neighbours"][0]["id"], "body was replaced" in again["warnings"][-1]) == (replacing["id"], True)
+    assert "expired already" in repo("remember", "Past.", "--expires", "2020-01-01").err

@@ -20,6 +20,12 @@ HITS = {
     "AND": "Salt and pepper",
     "-rf": "Never use rm -rf",
     "buy": "We bought licences",
+    "python": "Python3.11 needed",
+    "oauth": "The OAuth2 flow",
+    "PR": "Review the PRs",
+    "server": "Restart HTTPServer",
+    "lodz": "Office in Łódź",
+    "שלום": "שָׁלוֹם",
     "STRASSE": "In der Straße",
 }
 

@@ -23,8 +23,9 @@ from gitmem.model.text import one_line
 def command(terminal: Terminal, text: str, **given: Any) -> None:
     """Store one fact about the current project.
 
-    Saying it again adds nothing. Similar memories are listed, and never changed unless you say
-    --supersedes. Type user, and anything said outside a project, applies everywhere.
+    Saying it again only applies the flags that you give. Similar memories are listed, and never
+    changed unless you say --supersedes. Type user, and anything said outside a project, applies
+    everywhere.
 
     \b
     Example:
