@@ -43,7 +43,7 @@ class Landing:
 
 
 def land(objects: Objects, landing: Landing, patience: float) -> None:
-    """Raises only if main has not moved. The caller holds the write lock."""
+    """Raises only if main has not moved, or says so. The caller holds the write lock."""
     repository = objects.repository
     tree = repository.checkout_of(MAIN)
     with ExitStack() as locks:
@@ -61,7 +61,7 @@ def land(objects: Objects, landing: Landing, patience: float) -> None:
             disk.publish(new_intent, repository.local(INTENT))
             if checkout:
                 checkout.publish_index()
-            disk.publish(new_ref, repository.path(MAIN))
+            _publish_main(repository, new_ref, landing.new)
             logs = [repository.path("logs", MAIN), *([os.path.join(tree.git_dir, "logs", "HEAD")] if tree else [])]
             for log in logs:
                 refs.append_log(log, landing.old, landing.new, landing.identity, REFLOG_PREFIX + landing.reason)
@@ -109,6 +109,16 @@ def obstacles(objects: Objects, landing: Landing) -> list[str]:
     _, known, adopted = _planned(tree, objects, landing)
     edited, staged = _in_the_way(Checkout(tree, objects), known, adopted)
     return sorted({*edited, *staged})
+
+
+def _publish_main(repository: Repository, new_ref: str, commit: str) -> None:
+    try:
+        disk.publish(new_ref, repository.path(MAIN))
+    except OSError as error:
+        if os.path.exists(new_ref):
+            raise
+        message = f"main is at {commit[:10]} now, but the disk could not confirm that: {error.strerror}"
+        raise GitmemError(message, "free some disk space, or check the disk; then: gitmem doctor") from error
 
 
 def _prepare(tree: Repository, checkout: Checkout, objects: Objects, landing: Landing) -> Known:

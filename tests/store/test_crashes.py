@@ -88,7 +88,7 @@ def test_a_hand_edit_made_after_a_crash_survives_the_recovery(repo, tmp_path):
 
 def test_running_out_of_space_at_each_step_reports_the_truth(repo, tmp_path):
     for done in each_step(repo, tmp_path, "full", "propose", "--file", "-", "--replace", "--merge"):
-        assert has_landed(repo) == (done.returncode == 0), done.stderr
+        assert has_landed(repo) == (done.returncode == 0 or "could not confirm" in done.stderr), done.stderr
         assert done.returncode == 0 or "free some disk space" in done.stderr
 
 
