@@ -166,7 +166,7 @@ class Host(Repo):
 def require(program):
     """A program's path. A developer may lack it, but CI must not skip its tests."""
     path = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
-    if path is None and not os.environ.get("CI"):
+    if path is None and not os.environ.get("REQUIRE_TEST_PROGRAMS"):
         pytest.skip(f"{program} is not installed")
     assert path, f"{program} is not installed"
     return path
