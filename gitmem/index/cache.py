@@ -133,7 +133,7 @@ def _shared(path: str, patience: float) -> sqlite3.Connection:
         from gitmem.index import tables
 
         tables.create_file(path, VERSION, patience)
-    return sqlite3.connect(_uri(path, "mode=rw"), patience, isolation_level=None, uri=True)
+    return sqlite3.connect(_uri(path, "mode=rw"), timeout=patience, isolation_level=None, uri=True)
 
 
 def _frozen(path: str, patience: float) -> sqlite3.Connection:

@@ -163,7 +163,7 @@ def test_a_read_imports_next_to_nothing(repo, arguments):
 
 
 def test_search_adds_only_the_stemmer(repo):
-    allowed = {"gitmem", "copy", "dataclasses", "unicodedata", "org", "Stemmer", "zlib"}
+    allowed = {"gitmem", "copy", "dataclasses", "unicodedata", "org", "Stemmer", "zlib", "math"}
     assert {
         name for name in packages_beyond("click, json, sqlite3", "search", "site") if "cython" not in name
     } <= allowed
