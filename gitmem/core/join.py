@@ -24,7 +24,6 @@ from gitmem.store.repository import MAIN
 
 # How to decide a conflict: record it in the entity, let one side win, or refuse.
 RECORD, LOCAL, REMOTE, REFUSE = "record", "local", "remote", None
-_RACES_WITH_GIT = 50
 
 
 @dataclass
@@ -49,7 +48,7 @@ def join(context: Context, other: str, policy: str | None, subject: str, again: 
     if plan.tip == plan.main or plan.conflicts:
         return plan
     with context.write_lock(subject):
-        for attempts_left in range(_RACES_WITH_GIT, -1, -1):
+        for attempts_left in range(write_path.RACES_WITH_GIT, -1, -1):
             if context.repository.ref(MAIN) != plan.main:
                 plan = planned()
             if plan.tip == plan.main or plan.conflicts:

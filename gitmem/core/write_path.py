@@ -23,7 +23,7 @@ from gitmem.store.repository import MAIN
 
 # Past this many files, running the edits again would hold the lock too long; the commits are replayed.
 _RESTAGE_LIMIT = 200
-_RACES_WITH_GIT = 50
+RACES_WITH_GIT = 50
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _carry_out(context: Context, request: Request, stage: Callable[[Snapshot], S
     if not _has_work(plan, request):
         return _result(plan, request)
     with context.write_lock(f"writing {request.topic}"):
-        for attempts_left in range(_RACES_WITH_GIT, -1, -1):
+        for attempts_left in range(RACES_WITH_GIT, -1, -1):
             draft = plan.staged.draft
             if context.repository.ref(draft.ref) != draft.stored:
                 plan = planned()

@@ -8,7 +8,7 @@ from gitmem.model.values import Fields, strings_in
 _TITLE_FIELDS = ("name", "aliases", "summary")
 # The id goes into the title where it is a name; hashes and flags would only be noise.
 _UNSEARCHED = {*_TITLE_FIELDS, "id", "kind", "importance", "protected"}
-_MONTHS = "January February March April May June July August September October November December"
+MONTHS = "January February March April May June July August September October November December"
 _LONG_LINE = 500
 
 
@@ -37,5 +37,5 @@ def _as_text(value: Any) -> str:
         return " ".join(map(_as_text, value.values() if isinstance(value, dict) else value))
     text = "" if value is None else str(value)
     if len(text) == 10 and (date := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", text)):
-        return f"{text} ({int(date[3])} {_MONTHS.split()[int(date[2]) - 1]} {date[1]})"
+        return f"{text} ({int(date[3])} {MONTHS.split()[int(date[2]) - 1]} {date[1]})"
     return text

@@ -3,7 +3,8 @@
 import re
 from datetime import date, timedelta
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+from gitmem.model.searchable import MONTHS
+
 _EPOCH = date(1970, 1, 1)
 # Things are often noted some days after they happen.
 _DAYS_AFTER = 10
@@ -28,7 +29,7 @@ def period_in(query: str) -> Period | None:
     lowered = query.lower()
     if "-" in lowered and (iso := re.search(r"\b(\d{4})-(\d\d)(?:-(\d\d))?\b", lowered)):
         return Period(int(iso[1]), int(iso[2]), int(iso[3]) if iso[3] else None)
-    for number, month in enumerate(_MONTHS, 1):
+    for number, month in enumerate(MONTHS.lower().split(), 1):
         day = r"(\d\d?)(?:st|nd|rd|th)?\b"
         found = month in lowered and re.search(
             rf"(?:\b{day} (?:of )?)?\b{month}\b,? ?(?:{day},? ?)?(\d{{4}})?", lowered

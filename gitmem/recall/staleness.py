@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gitmem.core.context import Context
 from gitmem.index.cache import RECALL
 from gitmem.recall.surroundings import Surroundings
+from gitmem.store.work_files import as_git_stores, blob_id
 
 if TYPE_CHECKING:
     from gitmem.core.reading import Shown
@@ -16,10 +17,6 @@ if TYPE_CHECKING:
 
 def content_hash(root: str, path: str) -> str | None:
     """Git's hash of a project's file, the same whichever line ends it has. None if there is no such file."""
-    from hashlib import sha1
-
-    from gitmem.store.work_files import as_git_stores
-
     try:
         full, top = os.path.realpath(os.path.join(root, path)), os.path.join(os.path.realpath(root), "")
         if not (full.startswith(top) and os.path.isfile(full)):  # a stored path must not lead elsewhere
@@ -28,7 +25,7 @@ def content_hash(root: str, path: str) -> str | None:
             content = as_git_stores(file.read())
     except (OSError, ValueError):
         return None
-    return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+    return blob_id(content)
 
 
 def stale_anchors(fields: dict[str, Any], here: Surroundings) -> list[tuple[str, str | None]]:

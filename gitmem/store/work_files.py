@@ -29,15 +29,18 @@ def as_git_stores(content: bytes) -> bytes:
     return content if b"\0" in content else content.replace(b"\r\n", b"\n")
 
 
-def blob_ids(root: str, path: str) -> set[str | None]:
-    """The blobs that a work file counts as; {None} if it is absent."""
+def blob_id(content: bytes) -> str:
     from hashlib import sha1
 
+    return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def blob_ids(root: str, path: str) -> set[str | None]:
+    """The blobs that a work file counts as; {None} if it is absent."""
     found = read(root, path)
     if found is None:
         return {_IN_THE_WAY if os.path.lexists(os.path.join(root, path)) else None}
-    versions = {found[1], as_git_stores(found[1])}
-    return {sha1(b"blob %d\0%b" % (len(v), v), usedforsecurity=False).hexdigest() for v in versions}
+    return {blob_id(found[1]), blob_id(as_git_stores(found[1]))}
 
 
 def blocking_parent(root: str, path: str) -> str | None:
