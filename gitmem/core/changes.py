@@ -77,20 +77,21 @@ def masked(changes: list[Change], snapshot: Snapshot) -> list[Change]:
 
 def describe(before: Snapshot, after: Snapshot, changed_paths: Iterable[str]) -> tuple[str, list[str]]:
     """A commit's subject, and a line for each change. Only the files that get a line are read."""
-    named = sorted({paths.id_or_path(path): path for path in changed_paths}.items())
-    changes = changes_between(before, after, (path for _, path in named[:_DETAILS_LISTED]))
+    named = {paths.id_or_path(path): path for path in changed_paths}
+    ordered = sorted(named)
+    changes = changes_between(before, after, (named[name] for name in ordered[:_DETAILS_LISTED]))
     lines = [
         f"{change.label}: {(summary_of(change.fields) or 'tidy') if change.action == 'update' else change.action}"
         for change in changes
     ]
     actions = Counter(change.action for change in changes)
-    for id_or_path, path in named[_DETAILS_LISTED:]:
-        old, new = (side.entry(path) if id_or_path == path else side.entries_of(id_or_path) for side in (before, after))
+    for name in ordered[_DETAILS_LISTED:]:
+        old, new = (side.entry(name) if named[name] == name else side.entries_of(name) for side in (before, after))
         actions["update" if old and new else "delete" if old else "create"] += 1
     if len(named) > _DETAILS_LISTED:
         lines.append(f"and {len(named) - _DETAILS_LISTED:,} more")
     main_changes = [change for change in changes if change.id != paths.SETTINGS] or changes
     if len(main_changes) == 1:
         return one_line(lines[changes.index(main_changes[0])], 160), lines
-    what = ("entity", "entities") if all(id_or_path != path for id_or_path, path in named) else ("file", "files")
+    what = ("entity", "entities") if all(name != path for name, path in named.items()) else ("file", "files")
     return f"{counted(actions.total(), *what)}: " + ", ".join(f"{a} {n:,}" for a, n in sorted(actions.items())), lines

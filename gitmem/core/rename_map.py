@@ -59,7 +59,7 @@ class Renames:
         if fields == entity.data or kind is None:
             return files
         text = entity_text(fields, snapshot.schema, entity)
-        return {kind.path_of(fields["id"]): snapshot.objects.add_blob(text.encode())}
+        return {kind.path_of(fields["id"]): snapshot.objects.add_blob(text)}
 
 
 def names_in(entity: EntityFile, schema: Schema) -> set[str]:

@@ -102,12 +102,12 @@ class Snapshot:
         entry = self.entry(path)
         return read_document(path, self.content(entry)) if entry else None
 
-    def parsed(self, path: str, entry: Entry, content: Content | None = None) -> EntityFile:
+    def parsed(self, path: str, entry: Entry, content: Content | str | None = None) -> EntityFile:
         """Any version of an entity file, read by this snapshot's schema."""
-        schema, file = self.read_files.get((path, entry), (None, None))
-        if file is None or schema is not self.schema:
+        file = self.read_files.get((path, entry))
+        if file is None or file.read_by is not self.schema:
             file = read_entity(path, self.content(entry) if content is None else content, self.schema)
-            self.read_files[path, entry] = (self.schema, file)
+            self.read_files[path, entry] = file
         return file
 
     def file(self, path: str) -> EntityFile | None:
@@ -143,7 +143,7 @@ class Snapshot:
         return files[0].kind if files else None
 
     def overlaid_files(self) -> Iterator[EntityFile]:
-        for path, entry in list(self.overlay.items()):
+        for path, entry in self.overlay.copy().items():
             if entry and paths.entity_id_at(path):
                 yield self.parsed(path, entry)
 

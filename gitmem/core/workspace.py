@@ -39,7 +39,7 @@ class Workspace(Snapshot):
             del self.changes[path]
 
     def put_file(self, path: str, text: str) -> None:
-        self.put_entry(path, self.objects.add_blob(text.encode(errors="surrogatepass")))
+        self.put_entry(path, self.objects.add_blob(text))
 
     def put_entity(self, fields: Fields, previous: EntityFile | None) -> str:
         """Store `fields`, changing only the necessary lines of `previous`. Returns the file's path."""
@@ -66,7 +66,7 @@ class Workspace(Snapshot):
         self.put_file(file.path, file.text)
         entry = self.overlay[file.path]
         assert entry
-        self.read_files[file.path, entry] = (self.schema, file)
+        self.read_files[file.path, entry] = file
 
     def delete_entity(self, entity_id: str) -> None:
         for path in self.entries_of(entity_id):

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 FILE = "cache.sqlite"
 # Raise the number with any change to the tables, or to what is put in them.
-VERSION = f"18/{__version__}"
+VERSION = f"19/{__version__}"
 READER_TIMEOUT = 0.25
 _UNAVAILABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "PROTOCOL")
 _FileState = namedtuple("_FileState", "inode size modified")

@@ -19,6 +19,8 @@ IS_THE_ENTITY = "NOT EXISTS (SELECT 1 FROM files o WHERE o.id = f.id AND (o.rank
 StoredFile = namedtuple("StoredFile", "path kind blob text fields problems")
 FileRow = namedtuple("FileRow", "path kind mode blob")
 ListRow = namedtuple("ListRow", "id kind name summary until names_a_branch")
+# Past so many ids only the latest one's rows are kept; all would be a tenth of a large write's memory.
+_MOST_KEPT = 1000
 
 
 def decoded(stored: str | None) -> Any:
@@ -83,7 +85,10 @@ def files_of(index: Index, entity_id: str) -> tuple[FileRow, ...]:
     files: tuple[FileRow, ...] | None = index.files_by_id.get(entity_id)
     if files is None:
         query = "SELECT path, kind, mode, blob FROM files WHERE id = ? ORDER BY rank, path"
-        files = index.files_by_id[entity_id] = tuple(map(FileRow._make, index.database.execute(query, (entity_id,))))
+        files = tuple(map(FileRow._make, index.database.execute(query, (entity_id,))))
+        if files and len(index.files_by_id) >= _MOST_KEPT:
+            index.files_by_id.popitem()
+        index.files_by_id[entity_id] = files
     return files
 
 

@@ -4,15 +4,15 @@ import json
 import sqlite3
 from collections.abc import Container
 from dataclasses import replace
-from typing import Any
 
 from gitmem import secret_scan
 from gitmem.index import git_files
+from gitmem.index.inserts import Inserts
 from gitmem.model import limits, names, projects
 from gitmem.model.entity import EntityFile, read_entity
 from gitmem.model.kinds import Schema
 from gitmem.model.secret_check import secrets_in, was_acceptable, without_secrets
-from gitmem.store.objects import Changes, Entry, Objects
+from gitmem.store.objects import Entry, Objects
 
 _BATCH = 200
 TABLES = ("files", "names", "short_names", "refs")
@@ -26,33 +26,27 @@ class EntityRows:
     ) -> None:
         self._objects, self._database = objects, database
         self._schema, self._allowed = schema, allowed_secrets
-        self._rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in TABLES}
+        self._rows = Inserts()
 
     def clear(self) -> None:
         for table in TABLES:
             self._database.execute(f"DELETE FROM {table}")
 
-    def update(self, changes: Changes, is_fresh: bool, parsed: git_files.Parsed) -> None:
-        """Files that are among the `parsed` ones are not read again. That is then emptied, to free its memory."""
-        for table in () if is_fresh else TABLES:
-            self._database.executemany(f"DELETE FROM {table} WHERE path = ?", ((path,) for path in changes))
-        present = [(path, entry) for path, entry in changes.items() if entry]
-        known = [parsed[each][1] if each in parsed and parsed[each][0] is self._schema else None for each in present]
-        unread = [entry for (_, entry), file in zip(present, known, strict=True) if file is None]
-        contents = git_files.contents_of(self._objects, unread)
-        for (path, entry), file in zip(present, known, strict=True):
-            self._add(file or read_entity(path, next(contents), self._schema), entry)
-            if len(self._rows["files"]) >= _BATCH:
-                self._insert()
-        self._insert()
-        parsed.clear()
+    def remove(self, paths: list[str]) -> None:
+        for table in TABLES:
+            self._database.executemany(f"DELETE FROM {table} WHERE path = ?", zip(paths))
 
-    def _insert(self) -> None:
-        for table, rows in self._rows.items():
-            if rows:
-                marks = ",".join("?" * len(rows[0]))
-                self._database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
-                rows.clear()
+    def add(self, entries: dict[str, Entry], parsed: git_files.Parsed) -> None:
+        """Files that are among the `parsed` ones are not read again. That is emptied, to free its memory."""
+        known = {path: file for path, entry in entries.items() if (file := parsed.get((path, entry)))}
+        known = {path: file for path, file in known.items() if file.read_by is self._schema}
+        parsed.clear()
+        contents = git_files.contents_of(self._objects, [entry for path, entry in entries.items() if path not in known])
+        for path, entry in entries.items():
+            self._add(known.pop(path) if path in known else read_entity(path, next(contents), self._schema), entry)
+            if len(self._rows["files"]) >= _BATCH:
+                self._rows.run(self._database)
+        self._rows.run(self._database)
 
     def _add(self, file: EntityFile, entry: Entry) -> None:
         secrets = list(secrets_in(file, self._allowed).values())

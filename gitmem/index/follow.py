@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
+from itertools import chain
 from typing import Any
 
 from gitmem.index import entity_rows, git_files, history_rows, search_rows
@@ -21,7 +22,7 @@ def follow_main(
     """`consult` opens the caches of teams' stores. `parsed` are files that a write has just read."""
     database.execute("PRAGMA synchronous = NORMAL")
     database.execute("PRAGMA checkpoint_fullfsync = ON")  # for macOS; writes build on the cache, so it must not tear
-    database.execute("PRAGMA cache_size = -30000")  # KiB; a rebuild inserts all over its indexes
+    database.execute("PRAGMA cache_size = -16000")  # KiB; a rebuild inserts all over its indexes
     database.execute("BEGIN IMMEDIATE")
     with database, closing(Objects(repository)) as objects:
         # Read inside the transaction, so that a slow process cannot take the cache backwards.
@@ -77,18 +78,28 @@ def follow_tree(
     rows = entity_rows.EntityRows(objects, database, schema, settings.allowed_secrets)
     if old_tree is None:
         rows.clear()
-    outdated: dict[str, Entry | None] = {}
+    # The paths whose rows go, and the files that get new ones.
+    outdated: list[str] = []
+    entries: dict[str, Entry] = {}
     if (kinds, allowed) != (old_kinds, old_allowed):
         retyped = [name for name in kinds | old_kinds if kinds.get(name, "absent") != old_kinds.get(name, "absent")]
         marks = ",".join("?" * len(retyped))
         query = f"SELECT path, mode, blob FROM files WHERE problems IS NOT NULL OR ? OR kind IN ({marks})"
         found = database.execute(query, (not set(old_allowed) <= set(allowed), *retyped))
-        outdated = {path: Entry(mode, blob) for path, mode, blob in found}
-    changed = ((path, new) for path, _, new in objects.diff(old_tree, tree)) if old_tree else objects.files(tree)
-    outdated.update((path, entry) for path, entry in changed if paths.entity_id_at(path))
-    rows.update(outdated, is_fresh=old_tree is None, parsed=parsed or {})
+        entries = {path: Entry(mode, blob) for path, mode, blob in found}
+        outdated = list(entries)
+    changed = objects.diff(old_tree, tree) if old_tree else ((path, None, new) for path, new in objects.files(tree))
+    for path, old, new in changed:
+        if paths.entity_id_at(path):
+            outdated += [path] if old else []
+            if new:
+                entries[path] = new
+            else:
+                entries.pop(path, None)
+    rows.remove(outdated)
+    rows.add(entries, parsed or {})
 
     problems = [vars(problem) for problem in settings.problems + schema.problems]
     values = [json.dumps(value) for value in (kinds, allowed, problems)]
     database.execute("UPDATE state SET kinds = ?, allowed_secrets = ?, problems = ?", values)
-    return set() if old_tree is None else {paths.id_or_path(path) for path in outdated}
+    return set() if old_tree is None else {paths.id_or_path(path) for path in chain(outdated, entries)}

@@ -16,8 +16,8 @@ from gitmem.store.objects import Entry, Objects
 from gitmem.store.repository import Repository
 from gitmem.text import UnreadableError
 
-# Entity files that have been read, each with the schema that it was read by.
-Parsed = dict[tuple[str, Entry], tuple[Schema, EntityFile]]
+# Entity files that have been read, by their path and blob.
+Parsed = dict[tuple[str, Entry], EntityFile]
 
 _schemas: dict[frozenset[tuple[str, Entry]], Schema] = {}
 _settings_in = lru_cache(maxsize=4)(read_settings)

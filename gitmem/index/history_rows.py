@@ -18,19 +18,21 @@ def follow(repository: Repository, database: sqlite3.Connection, old: str | None
     builds_on_old, touched = old is None, set[str]()
     for commit in commit_log.commits_between(repository, old, new):
         builds_on_old = builds_on_old or old in commit.parents
-        _add(database, commit)
-        touched.update(paths.id_or_path(file.path) for file in (commit.files if old else ()))
+        names = [paths.id_or_path(file.path) for file in commit.files]
+        _add(database, commit, names)
+        touched.update(names if old else ())
     if not builds_on_old:  # plain git took main backwards or sideways
         return follow(repository, database, None, new)
     return touched if old else None
 
 
-def _add(database: sqlite3.Connection, commit: LoggedCommit) -> None:
+def _add(database: sqlite3.Connection, commit: LoggedCommit, names: list[str]) -> None:
+    """`names` has the id or path of each of its files."""
     marks = ",".join("?" * len(commit.parents))
     query = f"SELECT max(stamp), max(generation) FROM commits WHERE id IN ({marks})"
     stamp, generation = database.execute(query, commit.parents).fetchone()
     message, trailers = commit_message.split(secret_scan.mask(commit.message))
-    changed = json.dumps(sorted({paths.id_or_path(file.path) for file in commit.files}))
+    changed = json.dumps(sorted(set(names)))
     order = (next(iter(commit.parents), None), max(commit.time, stamp or 0), (generation or 0) + 1, commit.time)
     writer = [trailers.get(name) for name in (commit_message.AGENT, commit_message.SESSION, commit_message.HOST)]
     row = (commit.id, *order, *writer, commit.author, message, changed, trailers.get(commit_message.OBSERVED))
@@ -38,7 +40,7 @@ def _add(database: sqlite3.Connection, commit: LoggedCommit) -> None:
     if not inserted.rowcount:
         return
     number = inserted.lastrowid
-    rows = ((paths.id_or_path(file.path), number, file.path, json.dumps(file.old), file.new) for file in commit.files)
+    rows = [(name, number, f.path, json.dumps(f.old), f.new) for name, f in zip(names, commit.files, strict=True)]
     database.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)", rows)
     renames = ((new, old, number) for old, new in commit_message.renamed(trailers))
     database.executemany("INSERT INTO renames VALUES (?, ?, ?)", renames)

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 
+from gitmem.index.inserts import Inserts
 from gitmem.model import globs, triggers
 from gitmem.model.obvious_triggers import triggers_of
 from gitmem.model.terms import terms
@@ -16,7 +17,7 @@ TABLES = """
 CREATE VIRTUAL TABLE gists USING fts5 (terms, detail = none, columnsize = 0, tokenize = "ascii tokenchars '+#'");
 CREATE TABLE frequencies (term PRIMARY KEY, memories) WITHOUT ROWID;
 CREATE TABLE triggers (
-    reason, key, number, pattern, text, is_own, is_guard, PRIMARY KEY (reason, key, pattern, number)
+    reason, key, number, pattern, text, is_own, is_guard, PRIMARY KEY (reason, key, pattern, number) ON CONFLICT IGNORE
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_number ON triggers (number)
 """
@@ -29,20 +30,19 @@ _BODY_READ, _MOST_CUES, _MOST_TRIGGERS, _LONGEST = 600, 20, 100, 500
 class ReminderRows:
     """`number` is a memory's row in `recalled`. Nothing is complete before `finish`."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database, self._counted = database, Counter[str]()
+    def __init__(self, database: sqlite3.Connection, inserts: Inserts) -> None:
+        self._database, self._inserts, self._counted = database, inserts, Counter[str]()
 
     def add(self, number: int, fields: Fields) -> None:
         texts = [str(fields.get("summary", "")), str(fields.get("body", ""))[:_BODY_READ]]
         texts += (cue[:_LONGEST] for cue in texts_in(fields, "cues")[:_MOST_CUES])
         gist = "\n".join(" ".join(terms(text, is_query=True)) for text in texts)
-        self._database.execute("INSERT INTO gists (rowid, terms) VALUES (?, ?)", (number, gist))
+        self._inserts["gists (rowid, terms)"].append((number, gist))
         self._counted.update({EVERY, *gist.split()})
         found, is_own = triggers_of(fields)
         marks = (is_own, fields.get("guard") is True)
         for reason, key, pattern, text in _keyed(found[:_MOST_TRIGGERS]):
-            row = (reason, key, number, pattern, text, *marks)
-            self._database.execute("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            self._inserts["triggers"].append((reason, key, number, pattern, text, *marks))
 
     def remove(self, numbers: list[tuple[int]]) -> None:
         gone = Counter[str]()

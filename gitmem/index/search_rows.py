@@ -7,11 +7,12 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import date
-from itertools import islice
-from typing import Any
+from itertools import count, islice
+from typing import Any, NamedTuple
 
 from gitmem.index import reminder_rows, spelling_rows
 from gitmem.index.entities import IS_THE_ENTITY, branch_of, decoded, finished_as
+from gitmem.index.inserts import Inserts
 from gitmem.index.reminder_rows import ReminderRows
 from gitmem.index.search import TASK_IN_HAND, TASK_WAITING
 from gitmem.index.spelling_rows import SpellingRows
@@ -48,7 +49,25 @@ _NAMES = ("vocabulary", "words", "recalled", "tiers", "places", "imported_rules"
 _EPOCH = date(1970, 1, 1).toordinal()
 _SOURCE = f"SELECT id, kind, until, summary, fields FROM files f WHERE fields NOT NULL AND {IS_THE_ENTITY}"
 _SHARED = "SELECT id, kind, until, summary, fields, time, generation FROM shared WHERE twin IS NULL"
+_AMONG = "id IN (SELECT value FROM json_each(?))"
 _OWN_COLUMNS, _BATCH = 5, 1000
+
+
+class _Entity(NamedTuple):
+    """`number` is its row in `recalled`."""
+
+    number: int
+    id: str
+    kind: str
+    until: str
+    summary: str
+    fields: Fields
+    written: Written
+
+    @property
+    def about(self) -> str:
+        about = self.fields.get("about")
+        return about if isinstance(about, str) else ""
 
 
 class _Sums:
@@ -73,10 +92,8 @@ class _Sums:
 
 def follow(objects: Objects, index: Index, ids: Collection[str] | None) -> None:
     """Bring these entities' rows up to date; with None, make all the tables anew."""
-    database = index.database
-    reminders, spellings, sums = ReminderRows(database), SpellingRows(database), _Sums()
-    of_twins = dict(database.execute("SELECT twin, fields FROM shared WHERE twin NOT NULL AND until != ''"))
-
+    database, inserts = index.database, Inserts()
+    reminders, spellings, sums = ReminderRows(database, inserts), SpellingRows(database, inserts), _Sums()
     if ids is None:
         for table in (*_NAMES, *reminder_rows.NAMES, *spelling_rows.NAMES):
             database.execute(f"DROP TABLE IF EXISTS {table}")
@@ -86,19 +103,35 @@ def follow(objects: Objects, index: Index, ids: Collection[str] | None) -> None:
     numbers = _remove(database, ids or (), sums)
     reminders.remove(numbers)
     spellings.remove(numbers)
-    rows = _source_rows(database, ids)
-    while batch := list(islice(rows, _BATCH)):
-        own = when_each_written(objects, index, [(row[0], row[1]) for row in batch if len(row) == _OWN_COLUMNS])
-        for entity_id, kind, until, summary, stored, *shared in batch:
-            fields, written = decoded(stored), Written(*shared) if shared else next(own)
-            if entity_id in of_twins:
-                fields = _also_applying_as(decoded(of_twins[entity_id]), fields)
-            number = _add(database, entity_id, kind, until, summary, fields, written, spellings, sums)
-            if kind == "memory" and until:
-                reminders.add(number, fields)
+    for batch in _batches(objects, index, ids):
+        # One step at a time for the whole batch is much quicker than all steps for one entity at a time.
+        lengths = [_add_words(inserts, entity, spellings) for entity in batch]
+        for entity, length in zip(batch, lengths, strict=True):
+            _add_recalled(inserts, entity, length, sums)
+        for entity in batch:
+            _add_whereabouts(inserts, entity)
+            if entity.kind == "memory" and entity.until:
+                reminders.add(entity.number, entity.fields)
+        inserts.run(database)
     reminders.finish()
     spellings.finish()
     sums.add_to(database)
+
+
+def _batches(objects: Objects, index: Index, ids: Collection[str] | None) -> Iterator[list[_Entity]]:
+    database = index.database
+    of_twins = dict(database.execute("SELECT twin, fields FROM shared WHERE twin NOT NULL AND until != ''"))
+    numbers = count(index.column("SELECT coalesce(max(number), 0) + 1 FROM recalled")[0])
+    source = _source_rows(database, ids)
+    while rows := list(islice(source, _BATCH)):
+        own = when_each_written(objects, index, [(row[0], row[1]) for row in rows if len(row) == _OWN_COLUMNS])
+        batch = []
+        for entity_id, kind, until, summary, stored, *shared in rows:
+            fields, written = decoded(stored), Written(*shared) if shared else next(own)
+            if entity_id in of_twins:
+                fields = _also_applying_as(decoded(of_twins[entity_id]), fields)
+            batch.append(_Entity(next(numbers), entity_id, kind, until, summary, fields, written))
+        yield batch
 
 
 def _also_applying_as(teams: Fields, own: Fields) -> Fields:
@@ -109,63 +142,57 @@ def _also_applying_as(teams: Fields, own: Fields) -> Fields:
 
 
 def _source_rows(database: sqlite3.Connection, ids: Collection[str] | None) -> Iterator[tuple[Any, ...]]:
-    wanted, values = ("", ()) if ids is None else ("AND id IN (SELECT value FROM json_each(?))", (json.dumps([*ids]),))
+    wanted, values = ("", ()) if ids is None else (f"AND {_AMONG}", (json.dumps([*ids]),))
     for source in (_SOURCE, _SHARED):
         yield from database.execute(f"{source} {wanted}", values)
 
 
 def _remove(database: sqlite3.Connection, ids: Collection[str], sums: _Sums) -> list[tuple[int]]:
     """Returns the numbers of their rows, in order."""
-    query, numbers = "SELECT number, length, about, tier, until FROM recalled WHERE id = ?", []
-    for entity_id in sorted(ids):
-        for number, length, *tier_key in database.execute(query, (entity_id,)):
-            numbers.append((number,))
-            sums.count(-1, length, *tier_key)
-    numbers.sort()
+    query, numbers = f"SELECT number, length, about, tier, until FROM recalled WHERE {_AMONG} ORDER BY +number", []
+    for number, length, *tier_key in database.execute(query, (json.dumps([*ids]),)):
+        numbers.append((number,))
+        sums.count(-1, length, *tier_key)
     database.executemany("DELETE FROM places WHERE id = (SELECT id FROM recalled WHERE number = ?)", numbers)
     for table in ("words", "recalled", "imported_rules"):
         database.executemany(f"DELETE FROM {table} WHERE rowid = ?", numbers)
     return numbers
 
 
-def _add(
-    database: sqlite3.Connection,
-    entity_id: str,
-    kind: str,
-    until: str,
-    summary: str,
-    fields: Fields,
-    written: Written,
-    spellings: SpellingRows,
-    sums: _Sums,
-) -> int:
-    """Returns the number of its row."""
-    title = words_of(searchable.title_of(entity_id, fields))
+def _add_words(inserts: Inserts, entity: _Entity, spellings: SpellingRows) -> int:
+    """Returns how many it has."""
+    fields = entity.fields
+    title = words_of(searchable.title_of(entity.id, fields))
     cues, lines = list(map(words_of, searchable.cues_of(fields))), list(map(words_of, searchable.lines_of(fields)))
-    length, tier = len(title) + sum(map(len, cues + lines)), _tier(kind, fields)
-    about = fields["about"] if isinstance(fields.get("about"), str) else ""
-    embedded = "\0".join(searchable.texts_to_embed(entity_id, fields))
-    wording = hashlib.sha256(embedded.encode(errors="surrogatepass")).digest()[:7]
-    values = (entity_id, kind, about, until, tier, _day(fields, written.time), written.generation, length)
-    query = "INSERT INTO recalled VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    number = (
-        database.execute(query, (*values, int.from_bytes(wording), summary, branch_of(kind, fields))).lastrowid or 0
-    )
     text = (_as_terms(title), "".join(f"{_as_terms(cue)}\n" for cue in cues), "\n".join(map(_as_terms, lines)))
-    database.execute("INSERT INTO words (rowid, title, cues, body) VALUES (?, ?, ?, ?)", (number, *text))
-    spellings.add(number, set(title).union(*cues, *lines))
+    inserts["words (rowid, title, cues, body)"].append((entity.number, *text))
+    spellings.add(entity.number, set(title).union(*cues, *lines))
+    return len(title) + sum(map(len, cues + lines))
+
+
+def _add_recalled(inserts: Inserts, entity: _Entity, length: int, sums: _Sums) -> None:
+    number, entity_id, kind, until, summary, fields, written = entity
+    about, tier = entity.about, _tier(kind, fields)
+    embedded = "\0".join(searchable.texts_to_embed(entity_id, fields))
+    wording = int.from_bytes(hashlib.sha256(embedded.encode(errors="surrogatepass")).digest()[:7])
+    age = (_day(fields, written.time), written.generation)
+    inserts["recalled"].append(
+        (number, entity_id, kind, about, until, tier, *age, length, wording, summary, branch_of(kind, fields))
+    )
     sums.count(1, length, about, tier, until)
+
+
+def _add_whereabouts(inserts: Inserts, entity: _Entity) -> None:
+    """The instruction file that a rule came from, and the remote and folders of a project or the like."""
+    number, entity_id, kind, _, summary, fields, _ = entity
     if kind == "memory" and fields.get("guard") is not True and (file := instruction_files.source_of(fields)):
         stated = "\n".join(instruction_files.stating_lines(str(fields.get("body") or summary)))
-        database.execute("INSERT INTO imported_rules VALUES (?, ?, ?, ?)", (number, about, file, stated))
+        inserts["imported_rules"].append((number, entity.about, file, stated))
     if isinstance(fields.get("repo"), str):
-        remote = projects.remote_key(fields["repo"])
-        database.execute("INSERT INTO places VALUES (?, ?, ?, NULL, NULL)", (entity_id, kind, remote))
+        inserts["places"].append((entity_id, kind, projects.remote_key(fields["repo"]), None, None))
     for place in _records(fields.get("locations")):
         if isinstance(place.get("path"), str) and ("host" in place or "url" not in place):
-            row = (entity_id, kind, str(place.get("host", "")), place["path"])
-            database.execute("INSERT INTO places VALUES (?, ?, NULL, ?, ?)", row)
-    return number
+            inserts["places"].append((entity_id, kind, None, str(place.get("host", "")), place["path"]))
 
 
 def _as_terms(words: list[str]) -> str:

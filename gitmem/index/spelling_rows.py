@@ -7,6 +7,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection
 
+from gitmem.index.inserts import Inserts
 from gitmem.model.terms import stem_of
 
 # `lexicon` repeats `spellings` in a few long rows, by the first letters of the term, so that all are read at once.
@@ -25,11 +26,11 @@ _FIRST_PAIRED = "\u0e00"
 class SpellingRows:
     """`number` is an entity's row in `recalled`. Nothing is complete before `finish`."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database, self._counted = database, Counter[str]()
+    def __init__(self, database: sqlite3.Connection, inserts: Inserts) -> None:
+        self._database, self._inserts, self._counted = database, inserts, Counter[str]()
 
     def add(self, number: int, words: Collection[str]) -> None:
-        self._database.execute("INSERT INTO spelled VALUES (?, ?)", (number, " ".join(words)))
+        self._inserts["spelled"].append((number, " ".join(words)))
         self._counted.update(words)
 
     def remove(self, numbers: list[tuple[int]]) -> None:

@@ -27,11 +27,12 @@ CREATE INDEX names_by_folded ON names (folded);
 CREATE INDEX names_by_spelling ON names (spelling) WHERE spelling IS NOT NULL;
 
 -- What derived ids are called for short. Any id, name or alias comes before these.
-CREATE TABLE short_names (name, id, path, PRIMARY KEY (name, path)) WITHOUT ROWID;
+CREATE TABLE short_names (name, id, path, PRIMARY KEY (name, path) ON CONFLICT IGNORE) WITHOUT ROWID;
 CREATE INDEX short_names_by_path ON short_names (path);
 
 CREATE TABLE refs (
-    target, bulk, id, field, path, kind, until, weak, target_kind, PRIMARY KEY (target, bulk, id, field, path)
+    target, bulk, id, field, path, kind, until, weak, target_kind,
+    PRIMARY KEY (target, bulk, id, field, path) ON CONFLICT IGNORE
 ) WITHOUT ROWID;
 CREATE INDEX refs_by_path ON refs (path);
 

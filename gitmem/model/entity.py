@@ -1,8 +1,9 @@
 """Reads an entity's file into typed, checked fields, and writes changed fields back into its text."""
 
 import copy
+import dataclasses
+import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gitmem.model import limits, names, paths, yaml_write
@@ -24,13 +25,14 @@ class Ref(NamedTuple):
         return ".".join(step for step in self.place if isinstance(step, str))
 
 
-@dataclass(slots=True)
+@dataclasses.dataclass(slots=True)
 class EntityFile(Document):
     """The file's name decides the `id`, so a copied file never poses as its original."""
 
     id: str = ""
     kind: str = ""
     is_misplaced: bool = False
+    read_by: Schema | None = dataclasses.field(default=None, repr=False, compare=False)
 
     @property
     def fields(self) -> Fields:
@@ -64,7 +66,7 @@ def entity_from(document: Document, schema: Schema) -> EntityFile:
     entity_id = paths.entity_id_at(path) or ""
     stated = data and data.get("kind")
     folder = path.split("/")[1] if path.count("/") > 1 else ""
-    kind = stated.lower() if isinstance(stated, str) else folder
+    kind = sys.intern(stated.lower()) if isinstance(stated, str) else folder
     if data is not None:
         data = typed_entity(data | {"kind": kind} if isinstance(stated, str) else data, kind, schema, flaws)
         if fault := names.id_fault(entity_id):
@@ -72,7 +74,7 @@ def entity_from(document: Document, schema: Schema) -> EntityFile:
         elif data.get("id", entity_id) != entity_id:
             flaws.append(Flaw(("id",), f"must be {entity_id!r}, like the file's name"))
     is_misplaced = kind in schema.kinds and schema.kinds[kind].path_of(entity_id) != path
-    return EntityFile(path, document.text, data, flaws, entity_id, kind, is_misplaced)
+    return EntityFile(path, document.text, data, flaws, entity_id, kind, is_misplaced, schema)
 
 
 def typed_entity(data: Fields, kind: str, schema: Schema, flaws: list[Flaw]) -> Fields:
@@ -111,8 +113,9 @@ def as_new_file(entity: EntityFile, schema: Schema) -> EntityFile | None:
     kind = schema.kinds[entity.kind]
     fields = _in_schema_order(kind.record, entity.fields)
     text = yaml_write.dump(fields)
-    is_small = len(text) <= limits.MAX_FILE_BYTES // 4
-    return EntityFile(kind.path_of(entity.id), text, fields, [], entity.id, entity.kind) if is_small else None
+    if len(text) > limits.MAX_FILE_BYTES // 4:
+        return None
+    return EntityFile(kind.path_of(entity.id), text, fields, [], entity.id, entity.kind, False, schema)
 
 
 def with_refs_mapped(entity: EntityFile, schema: Schema, new_ids: dict[str, str]) -> Fields:
@@ -133,8 +136,9 @@ def _in_schema_order(field: Field, value: Any) -> Any:
     if isinstance(value, list) and field.item:
         return [_in_schema_order(field.item, item) for item in value]
     if isinstance(value, dict) and field.fields:
-        order = dict.fromkeys((*field.fields, *value))
-        return {name: _in_schema_order(field.child(name), value[name]) for name in order if name in value}
+        ordered = {name: value[name] for name in field.fields if name in value} | value
+        nested = (name for name, item in value.items() if isinstance(item, (list, dict)))
+        return ordered | {name: _in_schema_order(field.child(name), value[name]) for name in nested}
     return value
 
 

@@ -1,5 +1,7 @@
 """Maps entities, schemas and settings to their paths in the memory repository, and back."""
 
+import sys
+
 SETTINGS = "gitmem.yaml"
 ENTITIES = "entities/"
 SCHEMAS = "schema/"
@@ -42,4 +44,5 @@ def _stem(path: str) -> str | None:
     stem, _, suffix = path.rpartition("/")[2].lower().rpartition(".")
     # Hidden files are editors' locks and macOS's resource forks.
     is_yaml = suffix in ("yaml", "yml") and stem and stem[0] != "."
-    return stem if is_yaml and (path.isascii() or path == path.encode(errors="replace").decode()) else None
+    is_text = path.isascii() or path == path.encode(errors="replace").decode()
+    return sys.intern(stem) if is_yaml and is_text else None  # a write keeps each id in several places

@@ -3,6 +3,7 @@
 import datetime
 import math
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -74,7 +75,7 @@ def _typed_record(record: Field, value: dict[str, Any], flaws: list[Flaw], place
     for name, item in value.items():
         field = record.fields.get(name)
         if field and field.takes_any_text and isinstance(item, str) and item.isascii():  # most values
-            result[name] = str(item)
+            result[name] = _as_str(item)
             continue
         if field is None:
             # In {note: fast, cheap} the comma ends the note, and "cheap" becomes a field without a value.
@@ -138,7 +139,12 @@ def _described(field: Field, value: Any) -> str:
 def _string(value: Any) -> str | None:
     if not isinstance(value, str) or (not value.isascii() and re.search("[\ud800-\udfff]", value)):
         return None
-    return str(value)
+    return _as_str(value)
+
+
+def _as_str(text: str) -> str:
+    """An id or a choice recurs in thousands of files, which a write may hold at once."""
+    return str(text) if " " in text else sys.intern(str(text))
 
 
 def _integer(value: Any) -> int | None:

@@ -75,7 +75,10 @@ def split_documents(text: str) -> Iterator[tuple[int, str]]:
     marker_at: int | None = None
     for number, line in enumerate([*text.removesuffix("\n").split("\n"), "---"]):
         is_marker = line[:3] in ("---", "...") and line[3:4] in ("", " ", "\t")
-        if is_marker and has_content:
+        if has_content and not is_marker:
+            lines.append(line)
+            continue
+        if has_content:
             yield skipped, "\n".join(lines) + "\n"
             lines, skipped, has_content, marker_at = [], number, False, None
         # A blank line stands in for what is dropped, so that line numbers stay right.
@@ -83,10 +86,10 @@ def split_documents(text: str) -> Iterator[tuple[int, str]]:
             if marker_at is not None:
                 lines[marker_at] = ""
             marker_at = len(lines)
-        is_dropped = not has_content and (line.startswith("%") or (is_marker and line[0] == "."))
+        is_dropped = line.startswith("%") or (is_marker and line[0] == ".")
         lines.append("" if is_dropped else line)
         after_marker = lines[-1][3:] if is_marker else lines[-1]
-        has_content = has_content or after_marker.lstrip()[:1] not in ("", "#")
+        has_content = after_marker.lstrip()[:1] not in ("", "#")
 
 
 class _Reader:

@@ -1,9 +1,11 @@
 """Updates a work tree and its index to a new commit of main, touching only the changed files. `landing` drives it."""
 
 import os
+import re
 import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import chain
 
 from gitmem.store import disk, git, work_files
 from gitmem.store.objects import Changes, MissingObjectError, Objects
@@ -11,11 +13,10 @@ from gitmem.store.refs import NO_COMMIT
 from gitmem.store.repository import Repository
 
 # For each path, the blobs that are safe in git and may therefore be overwritten. None is "no file".
-Known = dict[str, set[str | None]]
+Known = dict[str, tuple[str | None, ...]]
 
 _FEW = 100
 _SUBMODULE_MODE = 0o160000
-_UNMERGED = "unmerged"
 _PLAIN_INDEX = b"DIRC\0\0\0\2"  # later versions may shorten the paths
 
 
@@ -38,7 +39,7 @@ class Checkout:
         for path, parent in work_files.with_blocking_parents(self._root, known):
             if parent:
                 edited += [] if parent in known else [parent]
-            elif known[path].isdisjoint(work_files.blob_ids(self._root, path)):
+            elif work_files.blob_ids(self._root, path).isdisjoint(known[path]):
                 edited += [] if self._is_replaced_folder(path, known) else [path]
         return edited
 
@@ -47,12 +48,13 @@ class Checkout:
         if not self._may_have_staged(known):
             return []
         listing = git.run(self._tree, "ls-files", "--stage", "-z", "--", *(known if len(known) < _FEW else ()))
-        staged = {}
-        for record in git.records(listing):
-            details, _, path = record.partition("\t")
-            _mode, blob, stage = details.split()
-            staged[path] = blob if stage == "0" else _UNMERGED
-        return [path for path, blobs in known.items() if staged.get(path) not in blobs]
+        absent, staged = set(known), set[str]()
+        for found in re.finditer(rb"(?s)\d+ (\w+) (\d)\t(.*?)\0", listing):  # one by one, since it may list every file
+            blob, stage, path = (part.decode(errors="surrogateescape") for part in found.groups())
+            absent.discard(path)
+            if path in known and (stage != "0" or blob not in known[path]):
+                staged.add(path)
+        return [path for path, blobs in known.items() if path in staged or (path in absent and None not in blobs)]
 
     def _may_have_staged(self, known: Known) -> bool:
         """A look at the index's bytes, which nearly always spares a git process that would parse them all."""
@@ -62,7 +64,7 @@ class Checkout:
         except FileNotFoundError:
             return False
 
-        def is_as_known(path: bytes, blobs: set[str | None]) -> bool:
+        def is_as_known(path: bytes, blobs: Collection[str | None]) -> bool:
             # An ordinary entry ends with its blob, the length of its path, and the path.
             ending = b"%b%b\0" % (len(path).to_bytes(2), path)
             at = index.find(ending)
@@ -79,9 +81,9 @@ class Checkout:
         self._new_index = self._copy_of_index()
         if base and not os.path.exists(self._new_index):
             self._on_new_index("read-tree", base)
-        removed = [f"0 {NO_COMMIT}\t{path}\0" for path, entry in changes.items() if entry is None]
-        written = [f"{entry.mode:o} {entry.id}\t{path}\0" for path, entry in changes.items() if entry]
-        self._on_new_index("update-index", "-z", "--add", "--replace", "--index-info", records=removed + written)
+        removed = (f"0 {NO_COMMIT}\t{path}\0" for path, entry in changes.items() if entry is None)
+        written = (f"{entry.mode:o} {entry.id}\t{path}\0" for path, entry in changes.items() if entry)
+        self._on_new_index("update-index", "-z", "--add", "--replace", "--index-info", records=chain(removed, written))
         disk.sync(self._new_index)
         wanted = {path: entry for path, entry in changes.items() if path not in spared}
         self._new_files = {path: None for path, entry in wanted.items() if entry is None}

@@ -1,5 +1,6 @@
 """Lists commits with the files that they changed, for the history cache. git is over 100 times faster than dulwich."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ def _described(repository: Repository, ids: bytes) -> Iterator[LoggedCommit]:
     # It would first read the whole index, which it has no use for.
     no_index = {"GIT_INDEX_FILE": repository.local("no-such-index")}
     output = git.run(repository, "diff-tree", *options, layout, stdin=ids, variables=no_index)
-    fields = iter(output.decode(errors="replace").split("\0"))
+    fields = (found[1].decode(errors="replace") for found in re.finditer(rb"([^\0]*)\0?", output))
     commit = None
     for field in (raw.lstrip("\n") for raw in fields):
         if field.startswith(":") and commit:

@@ -1,10 +1,11 @@
 """Writes files atomically and durably: after a crash, each is either whole or absent."""
 
 import errno
+import io
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from gitmem.store import busy_files
@@ -20,10 +21,11 @@ def scratch_path(repository: Repository) -> str:
     return os.path.join(folder, os.urandom(8).hex())
 
 
-def write_new(path: str, content: bytes, mode: int = 0o666, durable: bool = True) -> str:
+def write_new(path: str, content: bytes | Iterable[bytes], mode: int = 0o666, durable: bool = True) -> str:
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-    with open(os.open(path, flags, mode), "wb") as file:
-        file.write(content)
+    # Given a size for the buffer, Python does not ask whether each file is a terminal.
+    with open(os.open(path, flags, mode), "wb", io.DEFAULT_BUFFER_SIZE) as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
         if durable:
             file.flush()
             os.fsync(file.fileno())

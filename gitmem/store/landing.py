@@ -67,7 +67,7 @@ def land(objects: Objects, landing: Landing, timeout: float) -> None:
             known = _prepare(tree, checkout, objects, landing)
         new_ref = refs.prepared(repository, landing.new)
         intent = {"old": landing.old, "new": landing.new, "retired": landing.retired, "known": known}
-        new_intent = disk.write_new(disk.scratch_path(repository), json.dumps(intent, default=list).encode())
+        new_intent = disk.write_new(disk.scratch_path(repository), json.dumps(intent).encode())
         with refs.locked(repository, MAIN, landing.old, timeout):
             # A note that a power cut has torn does no harm, since nothing has changed yet.
             disk.publish(new_intent, repository.local(INTENT), drained=True)
@@ -100,7 +100,7 @@ def finish_interrupted(objects: Objects, timeout: float) -> None:
     if tree and main and intent["known"]:
         checkout = Checkout(tree, objects)
         with git_lock(repository, checkout.index_path, timeout):
-            known = {path: set(blobs) for path, blobs in intent["known"].items()}
+            known = {path: tuple(blobs) for path, blobs in intent["known"].items()}
             staged = checkout.staged_files(known)
             main_tree = objects.commit(main).tree
             entries = {path: objects.entry(main_tree, path) for path in known if path not in staged}
@@ -165,14 +165,14 @@ def _planned(tree: Repository, change: Change) -> tuple[Changes, Known, set[str]
     known: Known = {}
     for path, old, new in change.differences:
         changes[path] = new
-        known[path] = {old.id if old else None, new.id if new else None}
+        known[path] = (old.id if old else None, new.id if new else None)
     if unsafe := [path for path in (*changes, *change.adopted) if not work_files.is_safe_path(path)]:
         raise GitmemError(f"the path {unsafe[0]!r} would lead outside the work tree", "remove it with plain git")
     adopted = set()
     for path, blobs in change.adopted.items():
-        if not blobs.isdisjoint(work_files.blob_ids(tree.location, path)):
+        if not work_files.blob_ids(tree.location, path).isdisjoint(blobs):
             entry = changes.setdefault(path, change.adopted_entries[path])
-            known[path] = known.get(path, {entry.id if entry else None}) | blobs
+            known[path] = known.get(path, (entry.id if entry else None,)) + blobs
             adopted.add(path)
     return changes, known, adopted
 

@@ -4,6 +4,7 @@ import os
 import stat
 import time
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
@@ -14,14 +15,14 @@ from dulwich.object_store import DiskObjectStore
 from gitmem.errors import StorageError
 from gitmem.hints import Hint
 from gitmem.store import busy_files, git, object_writer, work_files
-from gitmem.store.object_writer import NewObject
+from gitmem.store.object_writer import NewObject, as_bytes
 from gitmem.store.repository import Repository
 
 FILE_MODE = 0o100644
 _COMMIT, _TREE, _BLOB = 1, 2, 3
 _TYPE_NAMES = {_COMMIT: b"commit", _TREE: b"tree", _BLOB: b"blob"}
 _FEW = 50
-_REMEMBERED = 600  # a write of thousands goes through a kind's 256 folders several times
+_REMEMBERED = 600  # a write of thousands changes all 256 folders of a kind
 
 
 class Entry(NamedTuple):
@@ -68,11 +69,16 @@ class Objects:
         self._trees: dict[str, dict[str, Entry]] = {}
         self._commits: dict[str, Commit] = {}
         self._differences = {} if compared is None else compared
+        self._keeps_compared = compared is not None
         self._folder = repository.path("objects")
 
     def close(self) -> None:
         for store in (*self._disk.alternates, self._disk):
             store.close()
+
+    def forget_comparisons(self) -> None:
+        """After a write of thousands, they are a tenth of its memory."""
+        self._differences.clear()
 
     def blob(self, blob_id: str) -> bytes | None:
         try:
@@ -128,7 +134,7 @@ class Objects:
         """Each file that differs between two trees."""
         if old == new:
             return
-        for name, before, after in _remembered(self._differences, (old, new), lambda: self._differing(old, new)):
+        for name, before, after in self._differences.get((old, new)) or self._differing(old, new):
             old_tree = before.id if before and before.is_tree else None
             new_tree = after.id if after and after.is_tree else None
             old_file, new_file = None if old_tree else before, None if new_tree else after
@@ -141,11 +147,11 @@ class Objects:
         old_tree = self.commit(old_commit).tree if old_commit else None
         return {path: entry for path, _, entry in self.diff(old_tree, self.commit(new_commit).tree)}
 
-    def add_blob(self, content: bytes) -> Entry:
+    def add_blob(self, content: bytes | str) -> Entry:
         return Entry(FILE_MODE, self._add(_BLOB, content))
 
     def add_tree(self, base: str | None, changes: Mapping[str, Entry | None]) -> str:
-        return self._changed_tree(base, changes) or self._add(_TREE, b"")
+        return self._changed_tree(base, changes, changes, 0) or self._add(_TREE, b"")
 
     def add_commit(self, tree: str, parents: list[str], author: str, committer: str, message: str) -> str:
         headers = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
@@ -179,7 +185,8 @@ class Objects:
         """Of two trees' own entries. Most are the same, so only the others are decoded."""
         one, other = (set(git_objects.parse_tree(self._raw(tree), 20)) if tree else set() for tree in (old, new))
         before, after = _decoded(one - other), _decoded(other - one)
-        return [(name, before.get(name), after.get(name)) for name in sorted(before.keys() | after.keys())]
+        found = _differences([*before, *after], before, after)
+        return _remembered(self._differences, (old, new), lambda: found) if self._keeps_compared else found
 
     def _opened(self) -> Any:
         store = DiskObjectStore(self.repository.path("objects"))
@@ -187,36 +194,46 @@ class Objects:
             store.alternates.append(DiskObjectStore(self.repository.quarantine))
         return store
 
-    def _changed_tree(self, base: str | None, changes: Mapping[str, Entry | None]) -> str | None:
-        entries = dict(self.tree(base))
-        folders: dict[str, Changes] = {}
-        for path, entry in changes.items():
-            name, slash, rest = path.partition("/")
+    def _changed_tree(
+        self, base: str | None, changes: Mapping[str, Entry | None], paths: Iterable[str], start: int
+    ) -> str | None:
+        """With the changes at `paths`, whose first `start` characters name this folder."""
+        before = self.tree(base)
+        entries, names, folders = dict(before), [], defaultdict[str, list[str]](list)
+        for path in paths:
+            name, slash, _ = path[start:].partition("/")
             if slash:
-                folders.setdefault(name, {})[rest] = entry
-            elif entry:
+                folders[name].append(path)
+                continue
+            names.append(name)
+            if entry := changes[path]:
                 entries[name] = entry
             elif name in entries and not entries[name].is_tree:
                 del entries[name]
         for name, inner in folders.items():
             current = entries.get(name)
-            if subtree := self._changed_tree(current.id if current and current.is_tree else None, inner):
+            folder = current.id if current and current.is_tree else None
+            if subtree := self._changed_tree(folder, changes, inner, start + len(name) + 1):
                 entries[name] = Entry(stat.S_IFDIR, subtree)
-            elif current and current.is_tree:
+            elif folder:
                 del entries[name]
         if not entries:
             return None
         raw: Any = {n.encode(errors="surrogateescape"): (e.mode, e.id.encode()) for n, e in entries.items()}
-        return self._add(_TREE, b"".join(git_objects.serialize_tree(git_objects.sorted_tree_items(raw, False))))
+        tree = self._add(_TREE, b"".join(git_objects.serialize_tree(git_objects.sorted_tree_items(raw, False))))
+        # Every write goes on to ask for this several times.
+        touched = [name for name in (*folders, *names) if before.get(name) != entries.get(name)]
+        _remembered(self._differences, (base, tree), lambda: _differences(touched, before, entries))
+        return tree
 
-    def _add(self, type_number: int, content: bytes) -> str:
-        object_id = work_files.object_id(_TYPE_NAMES[type_number], content)
+    def _add(self, type_number: int, content: bytes | str) -> str:
+        object_id = work_files.object_id(_TYPE_NAMES[type_number], as_bytes(content))
         self._unstored[object_id] = NewObject(type_number, object_id, content)
         return object_id
 
     def _raw(self, object_id: str) -> bytes:
         if object_id in self._unstored:
-            return self._unstored[object_id].content
+            return as_bytes(self._unstored[object_id].content)
         # dulwich takes ten times as long over a loose object, since it first looks for new packs.
         with suppress(OSError, zlib.error), open(f"{self._folder}/{object_id[:2]}/{object_id[2:]}", "rb", 0) as file:
             return zlib.decompress(file.read()).partition(b"\0")[2]
@@ -234,6 +251,10 @@ class Objects:
         if result.returncode == 0 and not header.endswith(b"missing"):
             return content[:-1]
         raise MissingObjectError(self.repository, object_id)
+
+
+def _differences(names: list[str], before: dict[str, Entry], after: dict[str, Entry]) -> list[Difference]:
+    return [(name, before.get(name), after.get(name)) for name in sorted(set(names))]
 
 
 def _decoded(entries: Iterable[tuple[bytes, int, bytes]]) -> dict[str, Entry]:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from gitmem import secret_scan
@@ -20,12 +21,15 @@ from gitmem.model.document import Document, read_document
 from gitmem.model.entity import EntityFile, as_new_file, entity_from, entity_text, typed_entity
 from gitmem.model.file_merge import with_their_comments
 from gitmem.model.flaw_lines import problems_in
+from gitmem.model.kinds import Schema
 from gitmem.model.typecheck import guessed
 from gitmem.model.values import Fields, Flaw
 from gitmem.model.yaml_read import parse, split_documents
 from gitmem.problem import Problem
 from gitmem.store import git
 from gitmem.text import UnreadableError, counted, decode, normalized, unfenced
+
+_BATCH = 500
 
 
 @dataclass(slots=True)
@@ -43,6 +47,10 @@ class Given:
     @property
     def source(self) -> Source:
         return Source(self.document.path, self.document.text, self.lines_before)
+
+    def as_entity(self, schema: Schema) -> EntityFile:
+        given, path = self.document, f"entities/{_stated_id(self)}.yaml"
+        return entity_from(Document(path, given.text, given.data, list(given.flaws)), schema)
 
     def text_to_store(self, previous: Document | None) -> str:
         """As it was typed, without what only belongs to the stream or to gitmem's template."""
@@ -90,8 +98,14 @@ def documents_edit(given: list[Given], base: str | None, may_replace: bool, only
 
     def storing(group: list[Given]) -> Edit:
         def edit(workspace: Workspace) -> None:
-            tracked = workspace.context.tracked("checking", group)
-            stale = [i for each in tracked if (i := _store(workspace, each, may_replace, only_id))]
+            tracked, stale = workspace.context.tracked("checking", group), []
+            while batch := list(islice(tracked, _BATCH)):
+                for each, file in zip(batch, _as_new_files(workspace, batch), strict=True):
+                    if file and only_id in (None, file.id) and not workspace.entries_of(file.id):
+                        workspace.put_read(file)
+                        workspace.sources[file.path] = each.source
+                    elif entity_id := _store(workspace, each, may_replace, only_id):
+                        stale.append(entity_id)
             if may_replace and not workspace.changes and any(each.base for each in group):
                 workspace.notes.append("only edits since the commit in the first line count; remove it to overwrite")
             if stale and not workspace.problems:
@@ -170,6 +184,17 @@ def _repeated_ids(given: list[Given]) -> Iterator[Problem]:
             seen.add(entity_id)
 
 
+def _as_new_files(workspace: Workspace, batch: list[Given]) -> list[EntityFile | None]:
+    """The quick way, for a write of thousands: the file that each document makes, if it is new and plain.
+
+    One step at a time for the whole batch takes a third less than all steps for one document at a time.
+    """
+    schema = workspace.schema
+    typed = [None if "#" in each.document.text else each.as_entity(schema) for each in batch]
+    new = [each if each and not (each.flaws or workspace.entries_of(each.id)) else None for each in typed]
+    return [as_new_file(each, schema) if each else None for each in new]
+
+
 def _store(workspace: Workspace, each: Given, may_replace: bool, only_id: str | None) -> str | None:
     """Returns the entity's id if the document would overwrite it without having been read from it."""
     data, entity_id = each.document.data, _stated_id(each)
@@ -182,8 +207,7 @@ def _store(workspace: Workspace, each: Given, may_replace: bool, only_id: str | 
         workspace.problems += each.problems(flaws)
         return None
     previous = workspace.entity(entity_id)
-    document = Document(f"entities/{entity_id}.yaml", each.document.text, data, list(each.document.flaws))
-    entity = entity_from(document, workspace.schema)
+    entity = each.as_entity(workspace.schema)
     if entity.kind in workspace.schema.broken:
         workspace.schema.require(entity.kind)
     if previous and not (each.base or may_replace):
@@ -193,10 +217,6 @@ def _store(workspace: Workspace, each: Given, may_replace: bool, only_id: str | 
             return None
         if not entity.flaws:
             return None if _new_fields(workspace, entity, previous) == previous.data else entity_id
-    if not previous and "#" not in each.document.text and (file := as_new_file(entity, workspace.schema)):
-        workspace.put_read(file)  # the quick way, for a write of thousands
-        workspace.sources[file.path] = each.source
-        return None
     text = _text_to_write(workspace, each, entity, previous)
     if previous and text.count(secret_scan.MASK) > previous.text.count(secret_scan.MASK):
         workspace.notes.append(f"{entity_id} now holds the words {secret_scan.MASK} in place of the secret")

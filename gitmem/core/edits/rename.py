@@ -18,6 +18,7 @@ from gitmem.model.file_merge import with_their_comments
 from gitmem.model.flaw_lines import problems_in
 from gitmem.model.kinds import Field
 from gitmem.model.values import Flaw, hashable
+from gitmem.store.objects import Entry
 from gitmem.text import decode
 
 
@@ -59,10 +60,14 @@ def _redirect_refs(workspace: Workspace, old_id: str, new_id: str) -> None:
     referrers = workspace.referring_paths({old_id}, include_weak=True)[old_id]
     entries = list(filter(None, map(workspace.entry, referrers)))
     contents = git_files.contents_of(workspace.objects, entries)
+    lines = (f": {yaml_write.inline(old_id)}\n", f": {yaml_write.inline(new_id)}\n")
+    redirected: dict[str, Entry] = {}
     for path, entry, content in zip(
         workspace.context.tracked("rewriting refs", referrers), entries, contents, strict=True
     ):
-        if isinstance(content, bytes) and _redirect_line(workspace, path, decode(content), old_id, new_id):
+        text = _with_line_replaced(decode(content), *lines) if isinstance(content, bytes) else None
+        if text and (new_entry := _if_redirected(workspace, path, text, old_id)):
+            redirected[path] = new_entry
             continue
         file = workspace.parsed(path, entry, content)
         fields = with_refs_mapped(file, workspace.schema, {old_id: new_id})
@@ -71,23 +76,23 @@ def _redirect_refs(workspace: Workspace, old_id: str, new_id: str) -> None:
             if isinstance(value, list) and value != file.fields.get(name):
                 fields[name] = _without_duplicates(record.child(name), value)
         workspace.put_entity(fields, file)
+    for path, entry in redirected.items():
+        workspace.put_entry(path, entry)
 
 
-def _redirect_line(workspace: Workspace, path: str, text: str, old_id: str, new_id: str) -> bool:
-    """The quick way, for a file whose only ref to `old_id` is a line such as `about: ID`. Returns whether it applied.
+def _with_line_replaced(text: str, old: str, new: str) -> str | None:
+    """The quick way, for a ref that is a line such as `about: ID`. `old` and `new` are what follows the name."""
+    head, found, tail = text.partition(old)
+    is_a_field = found and text.endswith("\n") and re.fullmatch(r"\w+", head.rpartition("\n")[2])
+    return head + new + tail if is_a_field else None
 
-    The old text is never parsed. If the new one has no such ref left, the one line that changed must have held it.
-    """
-    old, new = (f": {yaml_write.inline(each)}\n" for each in (old_id, new_id))
-    head, _, tail = text.partition(old)
-    if not (old in text and text.endswith("\n") and re.fullmatch(r"\w+", head.rpartition("\n")[2])):
-        return False
-    entry = workspace.objects.add_blob((head + new + tail).encode())
-    file = workspace.parsed(path, entry)
-    if file.flaws or file.is_misplaced or any(ref.target == old_id for ref in file.refs(workspace.schema)):
-        return False
-    workspace.put_entry(path, entry)
-    return True
+
+def _if_redirected(workspace: Workspace, path: str, text: str, old_id: str) -> Entry | None:
+    """The old text is never parsed. If the new one has no ref to `old_id`, the changed line must have held it."""
+    entry = workspace.objects.add_blob(text)
+    file = workspace.parsed(path, entry, text)
+    is_done = not (file.flaws or file.is_misplaced or any(ref.target == old_id for ref in file.refs(workspace.schema)))
+    return entry if is_done else None
 
 
 def _without_duplicates(field: Field, items: list[Any]) -> list[Any]:

@@ -188,7 +188,7 @@ class _Revert:
             return {}
         workspace.notes.append(f"kept {entity.id}, with only what was written to it later")
         bare = entity_text({"id": original.id, "kind": original.kind}, workspace.schema, original)
-        return {original.path: workspace.objects.add_blob(bare.encode())}
+        return {original.path: workspace.objects.add_blob(bare)}
 
     def _keep_what_is_referred_to(self) -> None:
         workspace = self._workspace

@@ -216,7 +216,7 @@ def _with_records(context: Context, tip: str, records: list[Purge]) -> str:
     if not new:
         return tip
     text = document_text(settings, settings.data | {PURGES: [*(settings.data.get(PURGES) or []), *new]})
-    tree = objects.add_tree(tree, {paths.SETTINGS: objects.add_blob(text.encode())})
+    tree = objects.add_tree(tree, {paths.SETTINGS: objects.add_blob(text)})
     message = commit_message.compose("Record a purge", [], context.author, {})
     commit = objects.add_commit(tree, [tip], *context.identities, message)
     return write_path.signed_if_wanted(context, tip, commit)

@@ -109,7 +109,7 @@ def _first_commit(context: Context, readme: str) -> None:
         ".gitattributes": "* text=auto eol=lf\n",
         **resources.built_in_schemas(),
     }
-    tree = objects.add_tree(None, {path: objects.add_blob(text.encode()) for path, text in files.items()})
+    tree = objects.add_tree(None, {path: objects.add_blob(text) for path, text in files.items()})
     # The random id keeps two memories that were made in the same second from sharing a history.
     trailers = {commit_message.VERSION: __version__, commit_message.MEMORY_ID: os.urandom(8).hex()}
     message = commit_message.compose(FIRST_SUBJECT, [], context.author, trailers)

@@ -42,7 +42,7 @@ def upgrade(workspace: Workspace) -> None:
     for path, text in resources.built_in_schemas().items():
         pristine_path = _PRISTINE + path.removeprefix(paths.SCHEMAS)
         base = workspace.entry(pristine_path) or objects.entry(first.tree, path)
-        new = objects.add_blob(text.encode())
+        new = objects.add_blob(text)
         if base == new:
             continue
         sides = ({path: base} if base else {}, three_way.files_for(workspace, path), {path: new})

@@ -132,5 +132,5 @@ def adopted_contents(context: Context, draft: Draft) -> Known:
     for position, commit in enumerate(draft.commits):
         if commit_message.ADOPTED in draft.trailers(position):
             for path, entry in context.objects.changes(commit.parents[0], commit.id).items():
-                known.setdefault(path, set()).add(entry.id if entry else None)
+                known[path] = (*known.get(path, ()), entry.id if entry else None)
     return known

@@ -145,7 +145,8 @@ class Validation:
         return problems + self._orphaned_referrers() + self._broken_by_schema()
 
     def _orphaned_referrers(self) -> list[Problem]:
-        gone = {i for i in self._ids if self._kind_before(i) not in (None, self._kind_after(i))}
+        kinds = ((entity_id, self._before.kind_of(entity_id)) for entity_id in self._ids)
+        gone = {entity_id for entity_id, kind in kinds if kind is not None and kind != self._after.kind_of(entity_id)}
         problems, changed = [], set(self._paths)
         for target, referrers in self._after.referring_paths(gone).items():
             untouched = [path for path in referrers if path not in changed]

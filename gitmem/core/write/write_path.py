@@ -151,6 +151,7 @@ def _carry_out(context: Context, request: Request, stage: Callable[[Snapshot], S
 
 def update_cache(context: Context, parsed: Parsed | None = None) -> None:
     """Spare the next reader the work. The write has landed, so nothing here may fail it."""
+    context.objects.forget_comparisons()
     with suppress(GitmemError, OSError):
         cache.consult(context.repository, lambda index: None, pool=context.pool, parsed=parsed)
 
