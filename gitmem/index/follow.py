@@ -39,7 +39,7 @@ def follow_main(
             changed = follow_tree(objects, database, old_tree, objects.commit(main).tree, parsed)
         committed: set[str] | None = set()
         if depth >= HISTORY and (head != main or present_depth < HISTORY):
-            committed = history_rows.follow(repository, database, head if present_depth >= HISTORY else None, main)
+            committed = history_rows.follow(objects, database, head if present_depth >= HISTORY else None, main)
         if depth >= RECALL:
             outdated = None if committed is None or present_depth < RECALL else changed | committed
             if of_teams := _follow_teams(repository, database, outdated, consult):

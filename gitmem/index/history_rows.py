@@ -7,22 +7,22 @@ from gitmem import secret_scan
 from gitmem.model import commit_message, paths
 from gitmem.store import commit_log
 from gitmem.store.commit_log import LoggedCommit
-from gitmem.store.repository import Repository
+from gitmem.store.objects import Objects
 
 
-def follow(repository: Repository, database: sqlite3.Connection, old: str | None, new: str) -> set[str] | None:
+def follow(objects: Objects, database: sqlite3.Connection, old: str | None, new: str) -> set[str] | None:
     """Returns what the new commits touched; None if the tables were made anew."""
     if old is None:
         for table in ("commits", "changes", "renames", "reverts", "irreversible"):
             database.execute(f"DELETE FROM {table}")
     builds_on_old, touched = old is None, set[str]()
-    for commit in commit_log.commits_between(repository, old, new):
+    for commit in commit_log.commits_between(objects, old, new):
         builds_on_old = builds_on_old or old in commit.parents
         names = [paths.id_or_path(file.path) for file in commit.files]
         _add(database, commit, names)
         touched.update(names if old else ())
     if not builds_on_old:  # plain git took main backwards or sideways
-        return follow(repository, database, None, new)
+        return follow(objects, database, None, new)
     return touched if old else None
 
 

@@ -30,23 +30,27 @@ def neighbours(index: Index, text: str, about: str | None, skipped: Container[st
     words = set(query_terms(text))
     if not words:
         return []
-    others = {row.id: row for row in _candidates(index, words, about) if row.id not in skipped}.values()
-    scored = sorted((-_likeness(words, set(query_terms(row.summary))), row.id, row.summary) for row in others)
+    others = {i: summary for i, summary in _candidates(index, words, about) if i not in skipped}
+    scored = sorted((-_likeness(words, set(query_terms(summary))), i, summary) for i, summary in others.items())
     return [{"id": i, "summary": summary} for score, i, summary in scored[:_NEIGHBOURS_SHOWN] if -score >= _NEIGHBOUR]
 
 
-def _candidates(index: Index, words: set[str], about: str | None) -> list[search.Candidate]:
+def _candidates(index: Index, words: set[str], about: str | None) -> list[tuple[str, str]]:
     """The best of those with any of the words. Where that would be many thousands, common words count only together."""
+    abouts = sorted({"", about or ""})
 
-    def best(expression: str, limit: int = _CANDIDATES, shortest: bool = False) -> list[search.Candidate]:
-        match = f"title: ({expression})"
-        return search.candidates(index, match, limit, kind="memory", abouts=["", about or ""], shortest=shortest)
+    def best(expression: str, limit: int = _CANDIDATES, shortest: bool = False) -> list[tuple[str, str]]:
+        rows = search.candidates(index, f"title: ({expression})", limit, "memory", abouts, shortest=shortest)
+        return [(row.id, row.summary) for row in rows]
 
     having = reminders.frequencies(index, words)
     ordered = sorted(words, key=lambda word: (having.get(word, 0), word))
     rare = sum(total <= _ROWS_RANKED for total in accumulate(having.get(word, 0) for word in ordered))
     if not (common := ordered[rare:]):
         return best(search.joined(sorted(words), "OR"))
+    if sum(tier.size for each in abouts for tier in search.tiers(index, each)) <= _ROWS_RANKED // 5:
+        # The words are common only in other projects. Reading all of this one is quicker than searching those.
+        return [row for each in abouts for row in search.current_summaries(index, each)]
     with_rare = best(search.joined(ordered[:rare], "OR"), 10 * _CANDIDATES) if rare else []
     if len(common) < math.ceil(_NEIGHBOUR * len(words)):  # too few to make a neighbour by themselves
         return with_rare

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import chain
+from mmap import ACCESS_READ, mmap
 
 from gitmem.store import disk, git, work_files
 from gitmem.store.objects import Changes, MissingObjectError, Objects
@@ -58,23 +59,14 @@ class Checkout:
 
     def _may_have_staged(self, known: Known) -> bool:
         """A look at the index's bytes, which nearly always spares a git process that would parse them all."""
-        try:
-            with open(self.index_path, "rb", buffering=0) as file:
-                index = file.read()
-        except FileNotFoundError:
+        if not os.path.exists(self.index_path):
             return False
-
-        def is_as_known(path: bytes, blobs: Collection[str | None]) -> bool:
-            # An ordinary entry ends with its blob, the length of its path, and the path.
-            ending = b"%b%b\0" % (len(path).to_bytes(2), path)
-            at = index.find(ending)
-            return index[at - 20 : at].hex() in blobs if at > 0 else None in blobs and path not in index
-
-        if len(known) >= _FEW or not index.startswith(_PLAIN_INDEX):
+        is_split = any(name.startswith("sharedindex.") for name in os.listdir(self._tree.git_dir))
+        if len(known) >= _FEW or is_split or not os.path.getsize(self.index_path):
             return True
-        if any(name.startswith("sharedindex.") for name in os.listdir(self._tree.git_dir)):  # that has most entries
-            return True
-        return not all(is_as_known(path.encode(errors="surrogateescape"), blobs) for path, blobs in known.items())
+        with open(self.index_path, "rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as index:
+            is_plain = index[: len(_PLAIN_INDEX)] == _PLAIN_INDEX
+            return not (is_plain and all(_is_as_known(index, path, blobs) for path, blobs in known.items()))
 
     def prepare(self, base: str | None, changes: Changes, spared: Collection[str] = ()) -> None:
         """Make the new index and files. The `spared` paths change in the index alone."""
@@ -153,6 +145,16 @@ def uncommitted_paths(tree: Repository) -> list[str]:
     records = git.records(git.run(tree, "status", *options, "--ignored"))
     # An ignore rule must not hide an entity that is in a write's way.
     return sorted({r[3:] for r in records if r[0] != "!" or r.lower().endswith((".yaml", ".yml"))})
+
+
+def _is_as_known(index: mmap, path: str, blobs: Collection[str | None]) -> bool:
+    """An ordinary entry ends with its blob, the length of its path, and the path."""
+    name = path.encode(errors="surrogateescape")
+    at = index.find(name)
+    if at < 0:
+        return None in blobs
+    at = index.find(b"%b%b\0" % (len(name).to_bytes(2), name), at - 2)
+    return at > 0 and index[at - 20 : at].hex() in blobs
 
 
 def _new_file(path: str, mode: int, content: bytes, durable: bool) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitmem.store import git
+from gitmem.store.objects import Objects
 from gitmem.store.refs import NO_COMMIT
 from gitmem.store.repository import Repository
 
@@ -28,9 +29,11 @@ class LoggedCommit(NamedTuple):
     files: list[FileChange]
 
 
-def commits_between(repository: Repository, old: str | None, new: str) -> Iterator[LoggedCommit]:
+def commits_between(objects: Objects, old: str | None, new: str) -> Iterator[LoggedCommit]:
     """The commits that `new` has and `old` lacks, parents first. Skewed clocks can add some that both have."""
-    return commits_of(repository, [new, *([f"^{old}"] if old else [])])
+    if objects.commit(new).parents == [old]:  # as after nearly every write; that spares a process
+        return _described(objects.repository, f"{new}\n".encode())
+    return commits_of(objects.repository, [new, *([f"^{old}"] if old else [])])
 
 
 def commits_of(repository: Repository, revisions: list[str]) -> Iterator[LoggedCommit]:
