@@ -44,5 +44,5 @@ def is_from_another_sender(prompt: str) -> bool:
 
 def is_one_element(text: str) -> bool:
     """For marks that are yet to be invented: one element, named as programs name things."""
-    element = re.match(r"<([a-z]+[-_][\w-]+)[\s>]", text)
+    element = re.match(r"<([a-z]+[-_][\w-]+)[\s>]", text) if text.startswith("<") else None  # compiling is slow
     return bool(element and text.rstrip().endswith(f"</{element[1]}>") and text.count(f"</{element[1]}>") == 1)
