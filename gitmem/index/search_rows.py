@@ -104,7 +104,7 @@ def follow(objects: Objects, index: Index, ids: Collection[str] | None) -> None:
     reminders.remove(numbers)
     spellings.remove(numbers)
     for batch in _batches(objects, index, ids):
-        # One step at a time for the whole batch is much quicker than all steps for one entity at a time.
+        # One step at a time for the whole batch is quicker than all steps for one entity at a time.
         lengths = [_add_words(inserts, entity, spellings) for entity in batch]
         for entity, length in zip(batch, lengths, strict=True):
             _add_recalled(inserts, entity, length, sums)

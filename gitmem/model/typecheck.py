@@ -144,7 +144,7 @@ def _string(value: Any) -> str | None:
 
 def _as_str(text: str) -> str:
     """An id or a choice recurs in thousands of files, which a write may hold at once."""
-    return str(text) if " " in text else sys.intern(str(text))
+    return str(text) if " " in text or len(text) > names.MAX_ID_LENGTH else sys.intern(str(text))
 
 
 def _integer(value: Any) -> int | None:

@@ -77,8 +77,8 @@ class Objects:
             store.close()
 
     def forget_comparisons(self) -> None:
-        """After a write of thousands, they are a tenth of its memory."""
-        self._differences.clear()
+        """After a write of thousands, they are a tenth of its memory. A server's stay with its pool."""
+        self._differences = {}
 
     def blob(self, blob_id: str) -> bytes | None:
         try:

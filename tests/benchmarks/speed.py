@@ -57,6 +57,8 @@ TARGETS = {
     "propose --merge (new)": ("write floor", 1.6),
     "remember": ("write floor", 1.6),
 }
+# Those that also have a target above that size.
+LARGE_TARGETS = {"log ID": 1.5, "hook on a prompt": 2, "remember": 2}
 MOST_EMBEDDED = 10_000
 WITH_THE_MODEL = {"GITMEM_RECALL_MODEL": DEFAULT_EMBEDDING_MODEL}
 WRITE = "propose --merge (edit)"
@@ -159,8 +161,8 @@ def commands(report, folders, rounds, only, most_embedded):
         for name, (floor, limit) in TARGETS.items():
             if (size, name) not in ratios:
                 continue
-            ratio, applies = ratios[size, name], size <= 10_000 or name == "log ID"
-            report.row(f"{name} / {floor}", f"{times[size, name]:.0f} ms", ratio, limit if applies else None)
+            ratio, most = ratios[size, name], limit if size <= 10_000 else LARGE_TARGETS.get(name)
+            report.row(f"{name} / {floor}", f"{times[size, name]:.0f} ms", ratio, most)
             if size > 10_000 and 10_000 in folders:
                 report.row("  / itself at 10,000", "", ratio / ratios[10_000, name], 3 if floor == "write floor" else 2)
         peak = max(peak_megabytes(jobs[size, name], rounds + 1) for name in TARGETS if (size, name) in jobs)

@@ -190,7 +190,7 @@ def _as_new_files(workspace: Workspace, batch: list[Given]) -> list[EntityFile |
     One step at a time for the whole batch takes a third less than all steps for one document at a time.
     """
     schema = workspace.schema
-    typed = [None if "#" in each.document.text else each.as_entity(schema) for each in batch]
+    typed = [each.as_entity(schema) if _stated_id(each) and "#" not in each.document.text else None for each in batch]
     new = [each if each and not (each.flaws or workspace.entries_of(each.id)) else None for each in typed]
     return [as_new_file(each, schema) if each else None for each in new]
 
