@@ -20,8 +20,8 @@ _AUTHORS_LOOKED_UP = 20
 def invalid_input(workspace: Workspace, problems: list[Problem], hint: Hint | None) -> InvalidError:
     """Without a `hint`, it points to the schema."""
     problems = list(dict.fromkeys(problems))
-    files = (workspace.file(path) for path in workspace.changes if paths.entity_id_at(path))
-    kind = next((file.kind for file in files if file and file.kind in workspace.schema.kinds), "")
+    flawed_first = sorted(workspace.entity_files(workspace.changes), key=lambda file: not file.flaws)
+    kind = next((file.kind for file in flawed_first if file.kind in workspace.schema.kinds), "")
     if hint is None and any(map(paths.schema_name_at, workspace.changes)):
         hint = Hint("kind_template")
     hint = hint or (Hint("fit_schema", kind=kind) if kind else Hint("list_kinds"))

@@ -3,6 +3,8 @@
 import pytest
 import yaml
 
+from gitmem import InvalidError
+
 BLOG = "entities/project/blog.yaml"
 
 
@@ -137,3 +139,11 @@ def test_a_flood_of_faults_or_markers_is_refused_with_a_bounded_list(repo):
 def test_a_kind_or_a_choice_may_be_in_any_letter_case(repo, comment):
     propose(repo, f"{comment}id: t\nkind: Task\nstatus: DOING\n")
     assert repo.read("entities/task/t.yaml") == f"{comment}id: t\nkind: task\nstatus: doing\n"
+
+
+@pytest.mark.parametrize("fault", ["observed: 14/03/2026", "colour: red"])
+def test_a_refusal_points_to_the_schema_of_the_document_at_fault(repo, fault):
+    text = f"id: shop\nkind: project\n---\nid: m\nkind: memory\nsummary: A fact.\n{fault}\n"
+    with pytest.raises(InvalidError) as refusal:
+        repo.api.propose_yaml(text, merge=True)
+    assert "schema memory" in refusal.value.hint
