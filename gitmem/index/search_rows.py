@@ -94,7 +94,8 @@ def follow(objects: Objects, index: Index, ids: Collection[str] | None) -> None:
     """Bring these entities' rows up to date; with None, make all the tables anew."""
     database, inserts = index.database, Inserts()
     reminders, spellings, sums = ReminderRows(database, inserts), SpellingRows(database, inserts), _Sums()
-    if ids is None:
+    if ids is None or _are_most(index, ids):
+        ids = None
         for table in (*_NAMES, *reminder_rows.NAMES, *spelling_rows.NAMES):
             database.execute(f"DROP TABLE IF EXISTS {table}")
         for statement in f"{_TABLES};{reminder_rows.TABLES};{spelling_rows.TABLES}".split(";"):
@@ -116,6 +117,12 @@ def follow(objects: Objects, index: Index, ids: Collection[str] | None) -> None:
     reminders.finish()
     spellings.finish()
     sums.add_to(database)
+
+
+def _are_most(index: Index, ids: Collection[str]) -> bool:
+    """Taking a row out costs half as much as putting it in, so from two in three it is quicker to start afresh."""
+    query = "SELECT (SELECT count(*) FROM files) + (SELECT count(*) FROM shared)"
+    return len(ids) > _BATCH and 3 * len(ids) > 2 * index.column(query)[0]
 
 
 def _batches(objects: Objects, index: Index, ids: Collection[str] | None) -> Iterator[list[_Entity]]:

@@ -126,12 +126,11 @@ class Validation:
 
     def shadowed_names(self) -> list[str]:
         """Warnings for each new id that was another entity's name or alias, and now wins the look-up."""
-        new_ids = [file.id for file in self._files if not self._before.entries_of(file.id)]
         return [
-            f"{entity_id!r} was a name of {other}, and now finds this entity instead"
-            for entity_id in new_ids
-            for path, other in entities.named(self._after.index, entity_id)
-            if path not in self._after.overlay
+            f"{file.id!r} was a name of {other}, and now finds this entity instead"
+            for file in self._files
+            for path, other in entities.named(self._after.index, file.id)
+            if path not in self._after.overlay and not self._before.entries_of(file.id)
         ]
 
     def broken_links(self) -> list[Problem]:

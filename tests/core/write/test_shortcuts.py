@@ -65,8 +65,10 @@ def test_a_rename_gives_the_same_files_the_quick_way_and_the_slow(repo, monkeypa
     assert repo.git("diff", quick, slow) == ""
 
 
-def test_the_cache_takes_a_writes_parsed_files_and_is_then_as_if_built_anew(repo, monkeypatch):
-    repo.api.propose_entities(memories(f"Fact number {n}." for n in range(60)), merge=True)
+@pytest.mark.parametrize("untouched", [0, 60])  # where most entities change, the search tables start afresh
+def test_the_cache_takes_a_writes_parsed_files_and_is_then_as_if_built_anew(repo, monkeypatch, untouched):
+    others = [{"id": f"host-{n}", "kind": "host"} for n in range(untouched)]
+    repo.api.propose_entities([*memories(f"Fact number {n}." for n in range(60)), *others], merge=True)
     repo.put("m-1", "--set", "summary=Reworded.")
     cached_rows(repo)
     with monkeypatch.context() as patch:
